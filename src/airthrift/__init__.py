@@ -1,0 +1,1 @@
+"""Less airtime and less power in IoT radio networks."""

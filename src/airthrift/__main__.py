@@ -1,0 +1,5 @@
+"""``python -m airthrift``."""
+
+from airthrift.cli.main import main
+
+main()

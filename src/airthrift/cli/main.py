@@ -1,0 +1,57 @@
+"""The ``airthrift`` program."""
+
+import sys
+
+import typer
+
+from airthrift.cli import (
+    backscatter_control,
+    backscatter_signals,
+    mesh_deployment,
+    mesh_planning,
+    mesh_simulation,
+)
+from airthrift.cli.console import warn
+from airthrift.errors import AirthriftError
+
+
+def _group(purpose: str, *parts: typer.Typer) -> typer.Typer:
+    group = typer.Typer(
+        help=purpose,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    for part in parts:
+        group.add_typer(part)
+    return group
+
+
+app = _group("Spend less airtime and less power in IoT radio networks.")
+app.add_typer(
+    _group(
+        "Schedule the links of a multi-hop network.",
+        mesh_planning.app,
+        mesh_simulation.app,
+        mesh_deployment.app,
+    ),
+    name="mesh",
+)
+app.add_typer(
+    _group(
+        "Hold an RFID reader's goodput on the least energy.",
+        backscatter_control.app,
+        backscatter_signals.app,
+    ),
+    name="backscatter",
+)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run one command. Exit with 0 when done, 1 when a check failed and 2 on bad input."""
+    try:
+        app(arguments, prog_name="airthrift")
+    except AirthriftError as error:
+        warn(str(error), label="error")
+        sys.exit(error.exit_code)

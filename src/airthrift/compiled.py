@@ -1,0 +1,25 @@
+"""The one way that a hot loop is compiled."""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Bools = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Indices = NDArray[np.int32]
+Integers = NDArray[np.int64]
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+
+def kernel(function: Function) -> Function:
+    """Compile with Numba on first use, cache on disk, and release the GIL while running."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def inline(function: Function) -> Function:
+    """Compile a few lines into each kernel that calls them, which saves the cost of the call."""
+    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))

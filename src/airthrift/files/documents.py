@@ -1,0 +1,44 @@
+"""JSON documents, and their validation with errors that name the field."""
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pydantic
+import pydantic_core
+
+from airthrift.errors import InputError
+
+Schema = TypeVar("Schema")
+
+
+def parse_json(text: str, source: str | Path) -> Any:
+    """Parse JSON. The parser refuses nesting deeper than 200 levels."""
+    try:
+        return pydantic_core.from_json(text)
+    except ValueError as error:
+        raise InputError(f"{source}: not valid JSON: {error}") from None
+
+
+def validate(schema: type[Schema], data: object, source: str | Path) -> Schema:
+    """Check ``data`` against a pydantic model, dataclass or TypedDict, and return the instance."""
+    try:
+        return pydantic.TypeAdapter(schema).validate_python(data)
+    except pydantic.ValidationError as error:
+        first = error.errors(include_url=False)[0]
+        place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in first["loc"])
+        cause = first["msg"].removeprefix("Value error, ")
+        if isinstance(first["input"], str | int | float):
+            cause += f" (found {first['input']!r:.60})"
+        raise InputError(": ".join(filter(None, [str(source), place[1:], cause]))) from None
+
+
+def require_format(data: object, name: str, newest: int, source: str | Path) -> None:
+    """Check the ``format`` and ``version`` fields that every airthrift document carries."""
+    if not isinstance(data, dict) or data.get("format") != name:
+        raise InputError(f'{source}: not an {name} file: it lacks "format": "{name}"')
+    version = data.get("version")
+    if not isinstance(version, int) or not 1 <= version <= newest:
+        raise InputError(
+            f"{source}: version is {version!r}, but this airthrift reads {name} up to "
+            f"version {newest}; a newer file needs a newer airthrift"
+        )

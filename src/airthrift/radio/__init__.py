@@ -1,0 +1,1 @@
+"""Radio arithmetic that both halves share."""

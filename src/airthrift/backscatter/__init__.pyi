@@ -1,0 +1,9 @@
+from .link import Capabilities as Capabilities
+from .link import Channel as Channel
+from .link import Controller as Controller
+from .link import Goal as Goal
+from .link import Observation as Observation
+from .link import PowerLimits as PowerLimits
+from .link import Rate as Rate
+from .link import Reader as Reader
+from .link import Setting as Setting

@@ -1,0 +1,1 @@
+"""The files of the backscatter half: samples, logs and recordings."""

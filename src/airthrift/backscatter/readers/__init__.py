@@ -1,0 +1,1 @@
+"""The readers that the closed loop can drive."""

@@ -1,5 +1,6 @@
 """JSON documents, and their validation with errors that name the field."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -42,3 +43,15 @@ def require_format(data: object, name: str, newest: int, source: str | Path) -> 
             f"{source}: version is {version!r}, but this airthrift reads {name} up to "
             f"version {newest}; a newer file needs a newer airthrift"
         )
+
+
+def dump_rows(document: Mapping[str, object]) -> bytes:
+    """JSON with one list entry a line, which is compact and still fit for editors and diffs."""
+
+    def dump(value: object) -> bytes:
+        if isinstance(value, list) and value and isinstance(value[0], dict | list):
+            return b"[\n  " + b",\n  ".join(map(pydantic_core.to_json, value)) + b"\n ]"
+        return pydantic_core.to_json(value)
+
+    entries = (b" %s: %s" % (dump(key), dump(value)) for key, value in document.items())
+    return b"{\n" + b",\n".join(entries) + b"\n}\n"

@@ -1,0 +1,15 @@
+from .deployment import Deployment as Deployment
+from .deployment import generate as generate
+from .formats import read_network as read_network
+from .formats import write_network as write_network
+from .formats.graphs import from_networkx as from_networkx
+from .formats.graphs import to_networkx as to_networkx
+from .interference import conflict_graph as conflict_graph
+from .network import Links as Links
+from .network import Network as Network
+from .problem import Problem as Problem
+from .problem import Scheduler as Scheduler
+from .problem import SlotState as SlotState
+from .routing import Routes as Routes
+from .routing import shortest_routes as shortest_routes
+from .schedulers.solving import solve as solve

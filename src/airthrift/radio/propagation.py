@@ -27,4 +27,5 @@ def thermal_noise_dbm(bandwidth_hz: float) -> float:
 
 def shannon_capacity_bps(snr_db: Value, bandwidth_hz: Value) -> Value:
     """C = B log2(1 + SNR) (Wang et al., Eq. 33)."""
-    return bandwidth_hz * np.log2(1.0 + from_db(snr_db))
+    bits_per_hz: Value = np.log2(1.0 + from_db(snr_db))
+    return bandwidth_hz * bits_per_hz

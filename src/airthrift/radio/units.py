@@ -13,12 +13,14 @@ THERMAL_NOISE_DBM_PER_HZ = -174.0
 
 def from_db(level_db: Value) -> Value:
     """A power ratio from decibels."""
-    return 10.0 ** (level_db / 10.0)
+    ratio: Value = 10.0 ** (level_db / 10.0)
+    return ratio
 
 
 def to_db(ratio: Value) -> Value:
     """Decibels from a power ratio."""
-    return 10.0 * np.log10(ratio)
+    level_db: Value = 10.0 * np.log10(ratio)
+    return level_db
 
 
 def dbm_to_w(power_dbm: Value) -> Value:

@@ -1,0 +1,56 @@
+"""Position tables: one node a row."""
+
+import numpy as np
+
+from airthrift.compiled import Floats
+from airthrift.files.tables import Table, parse_table
+from airthrift.mesh.formats.edge_list import read_words
+from airthrift.mesh.network import Links, Network
+from airthrift.mesh.network.model import MAX_TRAFFIC
+
+ID_COLUMN = {"id": ["node", "node id", "mote", "mote id", "name", "label"]}
+NODE_COLUMNS = {"kind": ["role"], "traffic": []}
+
+
+def _axis(letter: str) -> list[str]:
+    return [f"{letter} {word}" for word in ("m", "location", "position", "pos", "coord")] + [
+        f"pos {letter}"
+    ]
+
+
+COLUMNS = {**ID_COLUMN, "x": _axis("x"), "y": _axis("y")}
+
+_KINDS = {
+    "single": ["single", "singlelink", "node", "mote", "sensor", "router", "relay"],
+    "multi": ["multi", "multilink"],
+    "sink": ["sink", "gateway", "datacentre", "datacenter", "root", "coordinator", "borderrouter"],
+    "leaf": ["leaf", "enddevice"],
+}
+_MAX_COORDINATE_M = 1e9
+
+
+def parse_positions(text: str, source: str) -> Network:
+    """Read positions in metres. The network has no links until it is given a range."""
+    table = parse_table(text, source, COLUMNS, {"z": _axis("z"), **NODE_COLUMNS})
+    coordinates = [
+        table.numbers(axis, -_MAX_COORDINATE_M, _MAX_COORDINATE_M, 0.0 if axis == "z" else None)
+        for axis in "xyz"
+    ]
+    return placed_network(table, np.column_stack(coordinates))
+
+
+def placed_network(table: Table, positions_m: Floats) -> Network:
+    """The network of a table with the columns ``id``, and perhaps ``kind`` and ``traffic``."""
+    ids = table.text("id")
+    table.refuse(~ids.is_first_distinct(), "id", "is listed twice")
+    kinds = np.array(read_words(table, "kind", _KINDS))
+    return Network.of(
+        ids.to_list(),
+        Links.of([], []),
+        is_sink=kinds == "sink",
+        is_multi_link=kinds == "multi",
+        is_relay=kinds != "leaf",
+        traffic=table.numbers("traffic", 0, MAX_TRAFFIC, default=1.0),
+        positions_m=positions_m,
+        name=table.source,
+    )

@@ -1,0 +1,1 @@
+"""Schedulers by name, and ``solve`` for one bare conflict graph."""

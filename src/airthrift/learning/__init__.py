@@ -1,0 +1,1 @@
+"""The training loop and the model files that both halves share."""

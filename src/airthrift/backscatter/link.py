@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, Self
 
@@ -56,6 +56,16 @@ class PowerLimits:
                 raise InputError(f"{name} must be a finite number, not {value}")
         if self.cable_loss_db < 0:
             raise InputError(f"cable_loss_db must be 0 or more, not {self.cable_loss_db:g}")
+
+    def permitted(self, powers_dbm: Sequence[float]) -> tuple[float, ...]:
+        """The steps up to ``max_power_dbm``. A cap below all of them is refused."""
+        cap_dbm = math.inf if self.max_power_dbm is None else self.max_power_dbm
+        if cap_dbm < min(powers_dbm):
+            raise InputError(
+                f"the limit of {cap_dbm:g} dBm is below the reader's lowest power, "
+                f"{min(powers_dbm):g} dBm"
+            )
+        return tuple(power_dbm for power_dbm in powers_dbm if power_dbm <= cap_dbm)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""The simulated world: rooms, tags and the exchanges between reader and tag."""

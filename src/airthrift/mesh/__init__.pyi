@@ -13,3 +13,8 @@ from .problem import SlotState as SlotState
 from .routing import Routes as Routes
 from .routing import shortest_routes as shortest_routes
 from .schedulers.solving import solve as solve
+from .planning import plan as plan
+from .slotframe import Plan as Plan
+from .slotframe import PlanOptions as PlanOptions
+from .slotframe import read_plan as read_plan
+from .slotframe import verify as verify

@@ -29,10 +29,7 @@ def hearing(network: Network) -> sparse.csr_array:
 def conflict_graph(
     network: Network, tx: Indices, rx: Indices, high: Bools, rule: Rule = "acknowledged"
 ) -> sparse.csr_array:
-    """The symmetric graph of links that conflict on one channel, sharing a radio included.
-
-    Its ``indptr`` is int64 and its ``indices`` are int32 and sorted, as the solvers take them.
-    """
+    """The symmetric graph of links that conflict on one channel, sharing a radio included."""
     if rule not in get_args(Rule):
         raise InputError(f"the interference rule is acknowledged or receiver, not {rule!r}")
     low = np.flatnonzero(~high).astype(np.int32)
@@ -47,7 +44,7 @@ def conflict_graph(
     # Transposing a symmetric matrix sorts its indices in linear time.
     graph = (conflicts > sparse.eye_array(len(tx), dtype=np.bool_)).T.tocsr()
     graph.sort_indices()
-    graph.indptr, graph.indices = graph.indptr.astype(np.int64), graph.indices.astype(np.int32)
+    graph.indptr, graph.indices = graph.indptr.astype(np.int32), graph.indices.astype(np.int32)
     return graph
 
 

@@ -37,6 +37,8 @@ class Network:
     """Shape (nodes, 3), NaN where unknown."""
     name: str = "network"
     technology: str = "tsch"
+    range_m: float | None = None
+    """The range that the links were made from, if the user gave one."""
     interference_range_m: float | None = None
     routes: tuple[tuple[int, ...], ...] = ()
     """Given routes, each from its origin to a sink. A node may have several."""
@@ -128,7 +130,8 @@ class Network:
     def with_range(self, range_m: float) -> Self:
         """Replace the low-speed links by loss-free ones between all nodes within range."""
         in_range = Links.of(*geometry.pairs_within(self.positions_m, range_m).T).both_ways()
-        return replace(self, links=in_range + self.links[self.links.high], trace=None)
+        links = in_range + self.links[self.links.high]
+        return replace(self, links=links, range_m=range_m, trace=None)
 
     def with_uplinks(self, nodes: ArrayLike, capacity: float = np.inf) -> Self:
         """Give each of these nodes a second radio, with a direct link to its nearest sink."""

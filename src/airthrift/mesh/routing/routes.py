@@ -36,13 +36,28 @@ class Routes:
         """The number of hops to the sink, this one included."""
         return self.sum_to_sink(np.ones(len(self))).astype(np.int64)
 
+    @cached_property
+    def weakest(self) -> Integers:
+        """For each hop, the one of lowest quality among it and those that follow it."""
+        weakest, quality = np.arange(len(self)), self.hops.quality
+        ahead = np.where(self.next_hop < 0, weakest, self.next_hop)
+        for _ in range(int(self.depth.max(initial=0)).bit_length()):  # pointer doubling
+            weakest = np.where(quality[weakest[ahead]] < quality[weakest], weakest[ahead], weakest)
+            ahead = ahead[ahead]
+        return weakest
+
+    def radio_load(self, values: Floats | Integers, nodes: int) -> Floats:
+        """For each node, the sum of ``values`` over the low-speed hops that it sends or receives."""
+        ends, low = np.append(self.hops.tx, self.hops.rx), np.tile(values * ~self.hops.high, 2)
+        return np.bincount(ends, low, nodes).astype(np.float64)
+
     def sum_to_sink(self, values: Floats) -> Floats:
         """For each hop, the sum of ``values`` over it and the hops that follow it."""
-        return _accumulate(self.next_hop, values.astype(np.float64), False)
+        return accumulate(self.next_hop, values.astype(np.float64), False)
 
-    def carried(self, entering: Floats) -> Floats:
+    def carried(self, entering: Floats | Integers) -> Floats:
         """For each hop, the sum of ``entering`` over it and all the hops that feed it."""
-        return _accumulate(self.next_hop, entering.astype(np.float64), True)
+        return accumulate(self.next_hop, entering.astype(np.float64), True)
 
     def own_packets(self, traffic: Floats) -> Integers:
         """Whole packets a frame that start on each hop: traffic rounded up, dealt by share."""
@@ -100,7 +115,7 @@ def _add_given_routes(
         share[hop] = share.get(hop, 0.0) + 1.0 / route_count[route[0]]
     arc, next_hop = np.array(list(hops), np.int64).reshape(-1, 2).T
     shares = np.array([share.get(hop, 0.0) for hop in range(len(hops))], np.float64)
-    used = _accumulate(next_hop.astype(np.int32), shares.copy(), True) > 0
+    used = accumulate(next_hop.astype(np.int32), shares.copy(), True) > 0
     renumbered = np.append(np.cumsum(used) - 1, -1)
     return arc[used], renumbered[next_hop[used]], shares[used]
 
@@ -118,7 +133,8 @@ def _up_to_sink(network: Network, route: tuple[int, ...]) -> tuple[int, ...]:
 
 
 @kernel
-def _accumulate(next_hop: Indices, values: Floats, inward: bool) -> Floats:
+def accumulate(next_hop: Indices, values: Floats, inward: bool) -> Floats:
+    """Sum ``values`` in place along the routes: towards the sinks, or away from them."""
     for step in range(len(next_hop)):
         hop = len(next_hop) - 1 - step if inward else step
         if next_hop[hop] >= 0 and inward:

@@ -55,7 +55,8 @@ def _arc_costs(arcs: Arcs, metric: Metric) -> Floats:
     usual = 1.0 / arcs.quality.clip(min=WEAK_QUALITY) if metric == "etx" else 1.0
     last_resort = _LAST_RESORT / (arcs.quality + arcs.mean_quality)
     cost: Floats = np.where(arcs.quality < WEAK_QUALITY, last_resort, usual)
-    return cost - _TIE_BREAK * arcs.high.astype(float)
+    cost[arcs.high] -= _TIE_BREAK
+    return cost
 
 
 def unroutable_cause(network: Network, arcs: Arcs) -> str | None:

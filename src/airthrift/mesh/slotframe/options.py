@@ -1,0 +1,54 @@
+"""What a user can ask of a plan."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from airthrift.errors import InputError
+from airthrift.mesh.interference import Rule
+from airthrift.mesh.routing import Metric
+
+Routing = Literal["balanced", "shortest"]
+
+
+@dataclass(frozen=True)
+class PlanOptions:
+    """The options of ``airthrift mesh plan``."""
+
+    channels: int | None = None
+    """Channel offsets: as many as ``hopping`` has, or else 4."""
+    hopping: Sequence[int] | None = None
+    routes: Routing = "balanced"
+    metric: Metric = "etx"
+    """What shortest routes minimise. Balanced routes start from them."""
+    interference: Rule = "acknowledged"
+    lossless: bool = False
+    """One cell a packet and hop, with no spare ones."""
+    delivery: float = 0.99
+    """The chance with which each node's packet must reach a sink within its frame."""
+    max_attempts: int = 32
+    """Transmissions of one packet on one hop before it is dropped."""
+    slot_ms: float = 10.0
+    interval_s: float | None = None
+    """How often each node reports. A frame that is longer fails the plan."""
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.routes not in get_args(Routing):
+            raise InputError(f"routes are balanced or shortest, not {self.routes!r}")
+        for name, low, high in [
+            ("delivery", 0.5, 0.999999),
+            ("max_attempts", 1, 255),
+            ("slot_ms", 0.001, 1e6),
+            ("interval_s", 1e-6, math.inf),
+            ("seed", 0, math.inf),
+        ]:
+            value = getattr(self, name)
+            if value is not None and not low <= value <= high:
+                raise InputError(f"{name} must be from {low:g} to {high:g}, not {value}")
+
+    @property
+    def target(self) -> float | None:
+        """The delivery to provide spare cells for, if any."""
+        return None if self.lossless else self.delivery

@@ -40,6 +40,12 @@ def print_table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         print(name.ljust(widths[0]), *aligned, sep="  ")
 
 
+def listing(values: Sequence[object], most: int = 12) -> str:
+    """The first few values, separated by commas, and a count of the rest."""
+    rest = f" and {len(values) - most} more" if len(values) > most else ""
+    return ", ".join(map(str, values[:most])) + rest if values else "none"
+
+
 def warn(*messages: str, label: str = "note") -> None:
     """Print each message on stderr."""
     for message in messages:

@@ -8,6 +8,7 @@ from airthrift.cli import (
     backscatter_control,
     backscatter_signals,
     mesh_deployment,
+    mesh_networks,
     mesh_planning,
     mesh_simulation,
 )
@@ -32,6 +33,7 @@ app = _group("Spend less airtime and less power in IoT radio networks.")
 app.add_typer(
     _group(
         "Schedule the links of a multi-hop network.",
+        mesh_networks.app,
         mesh_planning.app,
         mesh_simulation.app,
         mesh_deployment.app,

@@ -7,13 +7,13 @@ from .formats.graphs import to_networkx as to_networkx
 from .interference import conflict_graph as conflict_graph
 from .network import Links as Links
 from .network import Network as Network
+from .planning import plan as plan
 from .problem import Problem as Problem
 from .problem import Scheduler as Scheduler
 from .problem import SlotState as SlotState
 from .routing import Routes as Routes
 from .routing import shortest_routes as shortest_routes
 from .schedulers.solving import solve as solve
-from .planning import plan as plan
 from .slotframe import Plan as Plan
 from .slotframe import PlanOptions as PlanOptions
 from .slotframe import read_plan as read_plan

@@ -20,6 +20,8 @@ class Choices(NamedTuple):
     """An arc that carries n packets needs about ``per_packet * n + pooled * sqrt(n)`` cells."""
     slots_per_cell: Floats
     """One over the capacity of a high-speed arc; negative on a low-speed one."""
+    toll: Floats
+    """What a cell on the arc costs, relative to others."""
 
 
 class Forest(NamedTuple):
@@ -38,7 +40,7 @@ def sweep(
     forest: Forest,
     nodes: Indices,
     draws: Floats,
-    prices: Floats,
+    price: float,
     level: float,
     temperature: float,
     on_route: Bools,
@@ -56,7 +58,7 @@ def sweep(
             continue
         tolerated = -temperature * math.log(1.0 - (draw - int(draw)))
         for commit in range(2):
-            if _move(choices, forest, node, arc, meeting, prices, level, commit) > tolerated:
+            if _move(choices, forest, node, arc, meeting, price, level, commit) > tolerated:
                 break
 
 
@@ -82,7 +84,7 @@ def _move(
     node: int,
     new_arc: int,
     meeting: int,
-    prices: Floats,
+    price: float,
     level: float,
     commit: int,
 ) -> float:
@@ -97,7 +99,7 @@ def _move(
             if arc >= 0:
                 old = _cells(choices, arc, before)
                 sent = _cells(choices, arc, before + change) - old
-                energy += prices[arc] * sent
+                energy += price * choices.toll[arc] * sent
                 scale = choices.slots_per_cell[arc]
                 if scale >= 0:
                     energy, sent = energy + _excess(old * scale, sent * scale, level), 0.0

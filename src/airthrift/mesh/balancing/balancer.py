@@ -1,11 +1,14 @@
 """The search for balanced routes: what may be chosen, and how it is cooled."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from airthrift.compiled import Floats, Integers
+from airthrift.compiled import Floats, Indices, Integers
 from airthrift.mesh.balancing.annealing import Choices, Forest, sweep
 from airthrift.mesh.network import Arcs, Network
 from airthrift.mesh.routing import Routes, assemble_routes
@@ -16,7 +19,7 @@ GOOD_QUALITY = 0.7
 
 _OFFERS_A_SWEEP = 4
 _USUAL_DEPTH = 10
-_HIGH_SPEED_PRICE = 0.1
+_HIGH_SPEED_TOLL = 0.1
 
 
 class Balancer:
@@ -30,21 +33,23 @@ class Balancer:
         self._allowed = _good_arcs(network, arcs, shortest, tree)
         self._arcs = arcs = arcs[self._allowed]
         quality = arcs.quality.clip(WEAK_QUALITY, 1.0 - 1e-12)
+        # Spare cells already make a lossy link dear; without them, its ETX does.
+        self._tolls = np.where(arcs.high, _HIGH_SPEED_TOLL, 1.0 if delivery else 1.0 / quality)
         self._choices = Choices(
             np.searchsorted(arcs.tx, np.arange(len(network) + 1)),
             arcs.rx,
             *_cell_model(quality, delivery),
             np.where(arcs.high, 1.0 / arcs.capacity, -1.0),
+            self._tolls.copy(),
         )
-        # Spare cells already make a lossy link dear; without them, its ETX does.
-        self._prices = np.where(arcs.high, _HIGH_SPEED_PRICE, 1.0 if delivery else 1.0 / quality)
         self._crowding = np.zeros(len(network))
         parent_arc = np.where(shortest < 0, -1, np.searchsorted(self._allowed, shortest))
         self._forest = _loaded_forest(network, tree, self._choices, parent_arc)
         given_cells = given.carried(given.own_packets(network.traffic)) / given.hops.mean_quality
         self._forest.busy[:] += given.radio_load(given_cells, len(network))
         offers = round(_OFFERS_A_SWEEP * min(1.0, _USUAL_DEPTH / tree.depth.mean()))
-        self._nodes = np.repeat(np.sort(tree.hops.tx), max(1, offers))
+        nodes = _neighbours_together(self._choices)
+        self._nodes = np.repeat(nodes[shortest[nodes] >= 0], max(1, offers))
         self._random = np.random.default_rng(seed)
 
     @property
@@ -65,12 +70,12 @@ class Balancer:
         least, best = np.inf, self._forest
         for done in np.linspace(0.0, 1.0, 60):
             price = 0.2 * 0.25**done
-            self._sweep(price * self._prices, self.busiest * (0.75 + 0.17 * done), 1.75 * price)
+            self._sweep(price, self.busiest * (0.75 + 0.17 * done), 1.75 * price)
             if self.busiest < least:
-                least, best = self.busiest, Forest(*(np.copy(array) for array in self._forest))
+                least, best = self.busiest, deepcopy(self._forest)
             on_progress(done)
         self._forest = best
-        self._shorten(self._prices, sweeps=15)
+        self._shorten(sweeps=15)
 
     def avoid_crowding(self, crowding: Floats, level: float) -> None:
         """Steer traffic off crowded channels, letting radios fill up to about ``level`` slots.
@@ -79,21 +84,28 @@ class Balancer:
         """
         self._crowding = 0.95 * self._crowding + 1.5 * (crowding - 0.7).clip(min=0.0)
         toll = 1.0 + self._crowding[self._arcs.tx] + self._crowding[self._arcs.rx]
-        prices = np.where(self._arcs.high, self._prices, self._prices * toll)
+        self._choices.toll[:] = np.where(self._arcs.high, self._tolls, self._tolls * toll)
         for temperature in np.linspace(0.07, 0.03, 8):
-            self._sweep(0.1 * prices, 0.94 * level, temperature)
-        self._shorten(prices, sweeps=2)
+            self._sweep(0.1, 0.94 * level, temperature)
+        self._shorten(sweeps=2)
 
-    def _shorten(self, prices: Floats, sweeps: int) -> None:
+    def _shorten(self, sweeps: int) -> None:
         """Undo the detours that do not help the busiest radio."""
         tiny, level = 1e-6, self.busiest
         for temperature in np.linspace(0.4, 0.0, sweeps):
-            self._sweep(tiny * prices, level, tiny * temperature)
+            self._sweep(tiny, level, tiny * temperature)
 
-    def _sweep(self, prices: Floats, level: float, temperature: float) -> None:
+    def _sweep(self, price: float, level: float, temperature: float) -> None:
         draws = self._random.random(len(self._nodes))
         scratch = np.zeros(len(self._crowding), np.bool_)
-        sweep(self._choices, self._forest, self._nodes, draws, prices, level, temperature, scratch)
+        sweep(self._choices, self._forest, self._nodes, draws, price, level, temperature, scratch)
+
+
+def _neighbours_together(choices: Choices) -> Indices:
+    """An order of visits that keeps the nodes in hand in the processor's cache."""
+    count = len(choices.first_arc) - 1
+    graph = sparse.csr_array((choices.per_packet, choices.rx, choices.first_arc), (count, count))
+    return np.asarray(reverse_cuthill_mckee(graph), np.int32)
 
 
 def _good_arcs(network: Network, arcs: Arcs, shortest: Integers, tree: Routes) -> Integers:
@@ -112,7 +124,7 @@ def _good_arcs(network: Network, arcs: Arcs, shortest: Integers, tree: Routes) -
 
 
 def _cell_model(quality: Floats, delivery: float | None) -> tuple[Floats, Floats]:
-    """Fit ``Choices.pooled`` to a lone packet on a hop that may fail a quarter of what is allowed."""
+    """Fit ``Choices.pooled`` to a lone packet on a hop with a quarter of the allowed failure."""
     if delivery is None:
         return np.ones(len(quality)), np.zeros(len(quality))
     tries = np.log((1.0 - delivery) / 4) / np.log(1.0 - quality)

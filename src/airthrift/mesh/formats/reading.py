@@ -37,12 +37,8 @@ def read_network(
             raise InputError(f"{path}: an interference range needs positions, and there are none")
         network = replace(network, interference_range_m=interference_range_m)
     if sinks := [sinks] if isinstance(sinks, str) else list(sinks):
-        network = network.with_sinks(sinks)
-    unlinked = np.setdiff1d(
-        np.flatnonzero(network.is_multi_link),
-        [network.links.src[network.links.high], network.links.dst[network.links.high]],
-    )
-    return network.with_uplinks(unlinked) if len(unlinked) and network.is_sink.any() else network
+        return network.with_sinks(sinks)
+    return network.with_sinks(network.names(np.flatnonzero(network.is_sink)))
 
 
 def write_network(network: Network, path: str | Path) -> Path:

@@ -15,8 +15,11 @@ from airthrift.mesh.network.model import Network
 MIN_ROUTABLE_QUALITY = 0.01
 """Below this mean round-trip delivery a link still interferes, but carries no route."""
 
-QUALITY_QUANTILE = 0.1
-"""A traced link is planned for the quality that it keeps in nine windows out of ten."""
+QUALITY_QUANTILE = 0.05
+"""A traced link is planned for the quality that it keeps in 19 windows out of 20."""
+
+MAX_TRACED_QUALITY = 0.98
+"""Bursts of 100 packets cannot tell a perfect link from one that loses 1% each way."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +64,7 @@ def usable_arcs(network: Network, hopping: Sequence[int] = ()) -> Arcs:
         over_time = round_trip_delivery(network.trace, forward, backward, hopping).mean(axis=1)
         quality = np.quantile(over_time, QUALITY_QUANTILE, axis=0, method="lower").astype(float)
         mean = over_time.mean(axis=0, dtype=float)
-        quality = np.minimum(quality, mean)
+        quality = np.minimum(quality, mean).clip(max=MAX_TRACED_QUALITY)
     arcs = Arcs(
         tx, rx, links.high[forward], links.capacity[forward], quality, mean, forward, backward
     )

@@ -122,10 +122,12 @@ class Network:
         return replace(self, notices=(*self.notices, *notices))
 
     def with_sinks(self, ids: Iterable[str]) -> Self:
-        """The same network with exactly these sinks."""
+        """The network with exactly these sinks, and an uplink for each unlinked second radio."""
         is_sink = np.zeros(len(self), np.bool_)
         is_sink[self.numbers(ids)] = True
-        return replace(self, is_sink=is_sink)
+        network, high = replace(self, is_sink=is_sink), self.links[self.links.high]
+        unlinked = np.setdiff1d(np.flatnonzero(self.is_multi_link), np.append(high.src, high.dst))
+        return network.with_uplinks(unlinked) if len(unlinked) and is_sink.any() else network
 
     def with_range(self, range_m: float) -> Self:
         """Replace the low-speed links by loss-free ones between all nodes within range."""

@@ -47,7 +47,7 @@ class Routes:
         return weakest
 
     def radio_load(self, values: Floats | Integers, nodes: int) -> Floats:
-        """For each node, the sum of ``values`` over the low-speed hops that it sends or receives."""
+        """For each node, the sum of ``values`` over the low-speed hops that start or end there."""
         ends, low = np.append(self.hops.tx, self.hops.rx), np.tile(values * ~self.hops.high, 2)
         return np.bincount(ends, low, nodes).astype(np.float64)
 

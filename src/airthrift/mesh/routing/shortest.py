@@ -64,7 +64,9 @@ def unroutable_cause(network: Network, arcs: Arcs) -> str | None:
     if len(arcs):
         return None
     if not len(network.links):
-        return "there are no links; if they come from a range, it is too short"
+        if network.has_positions and network.range_m is None:
+            return "there are positions but no links; give the radio range with --range-m"
+        return "there are no links" + (f" within {network.range_m:g} m" if network.range_m else "")
     highest = network.links.pdr.max() if network.trace is None else network.trace.pdr.max()
     return (
         f"no link is good enough to route on: the highest PDR is {highest:.4g}, and forward times "

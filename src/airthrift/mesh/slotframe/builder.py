@@ -186,7 +186,8 @@ def _close_slot(frame: _Frame, order: Integers) -> int:
         frame.crossing[hop], frame.is_waiting[hop] = 0, False
     waiting = 0
     for sender in order:
-        for hop in (sender, np.int64(frame.next_hop[sender])):
+        for onward in range(2):
+            hop = frame.next_hop[sender] if onward else sender
             if hop >= 0 and not frame.is_waiting[hop] and _is_ready(frame, hop):
                 frame.waiting[waiting], frame.is_waiting[hop] = hop, True
                 waiting += 1

@@ -64,7 +64,7 @@ class Draft:
             cause = f": the bottleneck is {plan.bottlenecks[0]}" if plan.bottlenecks else ""
             raise CheckError(
                 f"an interval of {options.interval_s:g} s cannot be carried{cause}. The shortest "
-                f"interval possible is {plan.frame_s:.9g} s ({plan.length} slots of {plan.slot_ms:g} ms)"
+                f"interval possible is {plan.frame_s:.9g} s ({plan.length} slots)"
             )
         return plan
 

@@ -1,5 +1,6 @@
 """What a plan means for each node, found by running one frame without loss."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +27,30 @@ class NodeFigures:
     """Cells of its low-speed radio, the shared one included."""
     duty_cycle: Floats
     """``radio_cells`` over the frame's length. An unused spare cell costs less than this counts."""
+
+    @property
+    def mean_latency_s(self) -> float:
+        """The mean over the nodes that send."""
+        return _over(self.latency_s[self.own > 0], np.mean)
+
+    @property
+    def max_latency_s(self) -> float:
+        """The latency of the last packet of the frame."""
+        return _over(self.latency_s[self.own > 0], np.max)
+
+    @property
+    def mean_duty_cycle(self) -> float:
+        """The mean over the nodes that send; sinks are taken to have mains power."""
+        return _over(self.duty_cycle[self.peak_queue > 0], np.mean)
+
+    @property
+    def max_duty_cycle(self) -> float:
+        """The highest among the nodes that send."""
+        return _over(self.duty_cycle[self.peak_queue > 0], np.max)
+
+
+def _over(values: Floats, statistic: Callable[[Floats], np.floating]) -> float:
+    return round(float(statistic(values)), 6) if len(values) else 0.0
 
 
 def node_figures(plan: Plan) -> NodeFigures:

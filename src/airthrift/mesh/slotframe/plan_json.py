@@ -20,11 +20,12 @@ from airthrift.mesh.network.links import find_keys, link_keys
 from airthrift.mesh.network.model import MAX_TRAFFIC
 from airthrift.mesh.slotframe.bounds import Bottleneck
 from airthrift.mesh.slotframe.demand import MAX_CELLS, require_size
-from airthrift.mesh.slotframe.figures import hop_packets, node_figures
+from airthrift.mesh.slotframe.figures import NodeFigures, hop_packets, node_figures
 from airthrift.mesh.slotframe.plan import SHARED_SLOT, Cells, Hops, Plan, Risk
 
 FORMAT = "airthrift-plan"
 VERSION = 1
+FILE_NAME = "plan.json"
 
 _MAX_BYTES = 128 * MAX_CELLS
 _Integer = Annotated[int, Field(gt=-(2**31), lt=2**31)]
@@ -80,8 +81,7 @@ class _Document(TypedDict):
 
 def to_document(plan: Plan) -> dict[str, Any]:
     """The content of a plan file: the plan, and the figures that follow from it."""
-    nodes = _node_entries(plan)
-    latencies_s = [node["latency_s"] for node in nodes if node["latency_s"] is not None] or [0.0]
+    figures = node_figures(plan)
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -93,8 +93,8 @@ def to_document(plan: Plan) -> dict[str, Any]:
         "slot_ms": plan.slot_ms,
         "frame_s": plan.frame_s,
         "packets_per_s": round(plan.packets_per_s, 3),
-        "mean_latency_s": round(float(np.mean(latencies_s)), 6),
-        "max_latency_s": max(latencies_s),
+        "mean_latency_s": figures.mean_latency_s,
+        "max_latency_s": figures.max_latency_s,
         "interference": plan.interference,
         "delivery": plan.delivery,
         "max_attempts": plan.max_attempts,
@@ -108,14 +108,13 @@ def to_document(plan: Plan) -> dict[str, Any]:
         "risks": [asdict(risk) for risk in plan.risks],
         "bottlenecks": [asdict(each) | {"nodes": list(each.nodes)} for each in plan.bottlenecks],
         "shared_cell": {"slot": SHARED_SLOT, "channel": 0},
-        "nodes": nodes,
+        "nodes": _node_entries(plan, figures),
         "routes": _hop_entries(plan),
         "cells": _cell_entries(plan),
     }
 
 
-def _node_entries(plan: Plan) -> list[dict[str, Any]]:
-    figures = node_figures(plan)
+def _node_entries(plan: Plan, figures: NodeFigures) -> list[dict[str, Any]]:
     return _rows(
         id=plan.ids,
         carried=figures.carried,
@@ -163,7 +162,8 @@ def _first_hop(hops: Hops, keys: Integers) -> Integers:
 
 
 def read_plan(path: str | Path) -> Plan:
-    """Read a plan file. This checks its form; whether it is right is for the verifier."""
+    """Read a plan file, or the one in a folder. Whether it is right is for the verifier to say."""
+    path = Path(path) / FILE_NAME if Path(path).is_dir() else path
     data = parse_json(read_text(path, _MAX_BYTES), path)
     require_format(data, FORMAT, VERSION, path)
     document = validate(_Document, data, path)

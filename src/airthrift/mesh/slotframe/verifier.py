@@ -6,6 +6,7 @@ in the planner's cannot hide itself.
 
 import math
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -130,7 +131,7 @@ def _disturbers(
     rx: Indices,
     acknowledged: bool,
 ) -> Integers:
-    """For each cell, another on its slot and channel in which a node that it hears speaks, or -1."""
+    """For each cell, another on its slot and channel with a speaker that it hears, or -1."""
     speaks_in, found = np.full(len(first_heard), -1), np.full(len(slot), -1)
     start = 0
     while start < len(slot):
@@ -209,10 +210,10 @@ def _each(bad: Bools, describe: Callable[..., str]) -> list[str]:
     return [describe(place) for place in places[:_LISTED]] + more
 
 
-def _link(plan: Plan, links: Hops | Cells, which: int) -> str:
+def _link(plan: Plan, links: Hops | Cells, which: Any) -> str:
     return f"{plan.ids[links.tx[which]]!r} -> {plan.ids[links.rx[which]]!r}"
 
 
-def _cell(plan: Plan, cell: int) -> str:
+def _cell(plan: Plan, cell: Any) -> str:
     cells = plan.cells
     return f"slot {cells.slot[cell]}, channel {cells.channel[cell]}: {_link(plan, cells, cell)}"

@@ -1,0 +1,9 @@
+from .control import compare as compare
+from .control import run as run
+from .emulation import emulate as emulate
+from .models import collect as collect
+from .models import evaluate as evaluate
+from .models import predict as predict
+from .models import train as train
+from .signals import decode as decode
+from .signals import inspect as inspect

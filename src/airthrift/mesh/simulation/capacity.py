@@ -1,0 +1,92 @@
+"""Load 1: the highest arrival rate that the routes can sustain under any schedule.
+
+Cliques bound the time that the traffic needs. Links that fit into that time in any case are
+removed, and the rest is solved as a linear programme, one crowded region at a time.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import breadth_first_order
+
+from airthrift.compiled import Floats, Integers
+from airthrift.mesh.problem import Problem
+from airthrift.mesh.simulation.airtime import TOLERANCE, least_airtime
+from airthrift.mesh.simulation.cliques import clique_loads, crowded_core
+
+_REGION_LINKS = 160
+_MAX_REGIONS = 8
+
+
+class Capacity(NamedTuple):
+    """The most that can be sustained, as a factor on the given rates."""
+
+    rate: float
+    is_proved: bool
+    """Whether a schedule and a bound agree on it within 0.2%. If not, it is the rate that the
+    most crowded regions sustain, each taken alone."""
+
+
+def sustainable_rate(problem: Problem, rates: Floats, service: Floats) -> Capacity:
+    """``rates`` start on each link, which moves ``service`` packets in a slot that it gets."""
+    hops = problem.routes.hops
+    demand = problem.routes.carried(rates) / service
+    arc = np.unique(hops.keys, return_inverse=True)[1]
+    high_time = float(np.bincount(arc, demand * hops.high).max())
+    demand[hops.high] = 0.0
+    if not demand.any():
+        # Ample high-speed links alone have no limit: load 1 is then one packet a slot.
+        return Capacity(1 / (high_time or float(rates.max())), True)
+    scale = float(demand.max())
+    time, is_proved = _low_speed_time(problem, demand / scale, high_time / scale)
+    return Capacity(1 / (time * scale), is_proved)
+
+
+def link_cliques(problem: Problem, demand: Floats) -> Floats:
+    """For each link, the time that its busiest clique or radio needs."""
+    conflicts, hops = problem.conflicts, problem.routes.hops
+    cliques = clique_loads(
+        conflicts.indptr.astype(np.int64), conflicts.indices.astype(np.int32), demand
+    )
+    radio = np.bincount(np.append(hops.tx, hops.rx), np.tile(demand * ~hops.high, 2))
+    busier_end = np.maximum(radio[hops.tx], radio[hops.rx]) * ~hops.high
+    return np.maximum(cliques / problem.channels, busier_end)
+
+
+def _low_speed_time(problem: Problem, demand: Floats, at_least: float) -> tuple[float, bool]:
+    crowding = link_cliques(problem, demand)
+    bound = time = max(float(crowding.max()), at_least)
+    core = _core(problem, demand, time * (1 + TOLERANCE))
+    graph = problem.conflicts[core][:, core]
+    waiting, is_whole = crowding[core], True
+    for _ in range(_MAX_REGIONS):
+        if not waiting.any():
+            break
+        reached = breadth_first_order(graph, waiting.argmax(), return_predecessors=False)
+        region = reached[:_REGION_LINKS]
+        is_whole &= len(region) == len(reached)
+        # The rim of a region that was cut out may be the centre of the next.
+        waiting[region if len(region) == len(reached) else region[: _REGION_LINKS // 2]] = 0.0
+        conflicts = graph[region][:, region]
+        radios = _share_a_radio(problem, core[region])
+        airtime = least_airtime(conflicts, radios, problem.channels, demand[core[region]], bound)
+        bound, time = airtime.bound, max(time, airtime.found)
+    return time, is_whole and not waiting.any() and time <= bound * (1 + TOLERANCE)
+
+
+def _core(problem: Problem, demand: Floats, time: float) -> Integers:
+    conflicts, hops = problem.conflicts, problem.routes.hops
+    indptr, other = conflicts.indptr.astype(np.int64), conflicts.indices.astype(np.int32)
+    one = np.repeat(np.arange(len(demand)), np.diff(indptr))
+    shares = np.zeros(len(other), np.bool_)
+    for end in (hops.tx[one], hops.rx[one]):
+        shares |= (end == hops.tx[other]) | (end == hops.rx[other])
+    blocking = np.where(shares, 1.0, 1 / problem.channels)
+    return np.flatnonzero(crowded_core(indptr, other, blocking, demand, time) & (demand > 0))
+
+
+def _share_a_radio(problem: Problem, links: Integers) -> sparse.csr_array:
+    ends = np.column_stack([problem.routes.hops.tx[links], problem.routes.hops.rx[links]])
+    shares = (ends[:, None, :, None] == ends[None, :, None, :]).any(axis=(2, 3))
+    return sparse.csr_array(shares & ~np.eye(len(links), dtype=np.bool_))

@@ -1,0 +1,49 @@
+"""What a run is asked to simulate."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from airthrift.errors import InputError
+
+Traffic = Literal["poisson", "periodic", "bursty", "paper"]
+
+MAX_SLOTS = 100_000_000
+MAX_LOAD = 100.0
+MAX_PACKETS_PER_SLOT = 10_000.0
+MAX_COUNT = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """The traffic, the channel and the nodes' limits in one run."""
+
+    load: float = 0.9
+    """Arrivals as a share of the most that the routes can sustain."""
+    slots: int = 10_000
+    traffic: Traffic = "poisson"
+    buffer: int = 1_000
+    """Packets that a node can hold, its own and relayed ones together."""
+    retries: int | None = None
+    """Failed attempts that a packet survives on one hop; by default, any number."""
+    wait_limit: int | None = None
+    """Slots that a packet may spend waiting for one hop; by default, any number."""
+    fading: float | None = None
+    """Let capacity follow Shannon's formula under shadowing that is drawn anew each slot.
+    The number is the packets a slot on the median low-speed link, which sets the slot's length."""
+
+    def __post_init__(self) -> None:
+        if self.traffic not in get_args(Traffic):
+            choices = ", ".join(get_args(Traffic))
+            raise InputError(f"the traffic is one of {choices}, not {self.traffic!r}")
+        if not 0 < self.load <= MAX_LOAD:
+            raise InputError(f"load must be above 0 and at most {MAX_LOAD:g}, not {self.load}")
+        for name, lowest, highest in [
+            ("slots", 1, MAX_SLOTS),
+            ("buffer", 1, MAX_COUNT),
+            ("retries", 0, MAX_COUNT),
+            ("wait_limit", 1, MAX_SLOTS),
+            ("fading", 1, MAX_PACKETS_PER_SLOT),
+        ]:
+            value = getattr(self, name)
+            if value is not None and not lowest <= value <= highest:
+                raise InputError(f"{name} must be from {lowest} to {highest:,.0f}, not {value}")

@@ -1,0 +1,49 @@
+"""The two loops around the step: a compiled one, and one in Python for any policy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from airthrift.compiled import Integers
+from airthrift.mesh.problem import Policy, SlotState, ask
+from airthrift.mesh.simulation.step import advance
+from airthrift.mesh.simulation.world import Turn, World
+
+Memory = TypeVar("Memory")
+
+
+@dataclass(frozen=True)
+class CompiledPolicy(Generic[Memory]):
+    """A policy whose choice is a kernel, so that a whole run can stay in compiled code."""
+
+    memory: Memory
+    choose: Callable[[Memory, Turn], object]
+    """Fills ``turn.selected``."""
+    loop: Callable[[Memory, World], int]
+    """``while advance(world): choose(memory, world.turn)``, spelled out because Numba cannot cache
+    a kernel that is given another. Returns how many choices ran out of their budget of work."""
+
+    def __call__(self, state: SlotState) -> Integers:
+        turn = Turn(
+            np.array(state.queue, np.int64),
+            np.array(state.capacity, np.float64),
+            np.array(state.weight, np.float64),
+            np.zeros(len(state.weight), np.bool_),
+        )
+        self.choose(self.memory, turn)
+        return np.flatnonzero(turn.selected)
+
+
+def drive(policy: Policy, world: World) -> int:
+    """Run until the world's stop, and return how many choices ran out of their budget of work."""
+    if isinstance(policy, CompiledPolicy):
+        return policy.loop(policy.memory, world)
+    turn = world.turn
+    while advance(world):
+        # Copies, since a policy may keep or change what it is given.
+        slot = int(world.run[0]["slot"])
+        state = SlotState(slot, turn.queue.copy(), turn.capacity.copy(), turn.weight.copy())
+        turn.selected[:] = ask(policy, state)
+    return 0

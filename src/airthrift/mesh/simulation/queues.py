@@ -1,0 +1,93 @@
+"""First-in, first-out queues over one pool of packets, and the accounts of packets that leave."""
+
+from airthrift.compiled import inline
+from airthrift.mesh.simulation.world import NONE, World
+
+
+@inline
+def originate(world: World, link: int) -> None:
+    """Make a new packet at the sender of ``link``."""
+    run, origin = world.run[0], world.links[link]["tx"]
+    number = run["free"]
+    packet = world.packets[number]
+    run["free"] = packet["behind"]
+    packet["born"], packet["origin"] = run["slot"], origin
+    world.nodes[origin]["offered"] += 1
+    run["backlog"] += 1
+    _enqueue(world, link, number, run["slot"])
+
+
+@inline
+def forward(world: World, link: int) -> None:
+    """Take the first ``amount`` packets across ``link``."""
+    hop = world.links[link]
+    for _ in range(hop["amount"]):
+        number = _dequeue(world, link)
+        if hop["next_hop"] == NONE:
+            _retire(world, number, True)
+        else:
+            _enqueue(world, hop["next_hop"], number, world.run[0]["slot"] + 1)
+
+
+@inline
+def fail(world: World, link: int) -> None:
+    """Count a failure against the first ``amount`` packets, and drop those out of attempts."""
+    hop = world.links[link]
+    number = hop["first"]
+    for _ in range(hop["amount"]):
+        world.packets[number]["failures"] += 1
+        number = world.packets[number]["behind"]
+    # No packet has failed more often than one ahead of it.
+    while hop["first"] != NONE and world.packets[hop["first"]]["failures"] >= hop["attempts"]:
+        world.run[0]["exhausted"] += 1
+        _retire(world, _dequeue(world, link), False)
+
+
+@inline
+def expire(world: World, link: int) -> None:
+    """Drop the packets that have waited for ``link`` as long as they may."""
+    run, hop = world.run[0], world.links[link]
+    too_old = run["slot"] + 1 - run["wait_limit"]
+    while hop["first"] != NONE and world.packets[hop["first"]]["ready_in"] <= too_old:
+        run["expired"] += 1
+        _retire(world, _dequeue(world, link), False)
+
+
+@inline
+def _enqueue(world: World, link: int, number: int, ready_in: int) -> None:
+    hop, packet = world.links[link], world.packets[number]
+    if world.nodes[hop["tx"]]["held"] >= world.run[0]["buffer"]:
+        world.run[0]["overflowed"] += 1
+        _retire(world, number, False)
+    else:
+        packet["behind"], packet["failures"], packet["ready_in"] = NONE, 0, ready_in
+        if hop["first"] == NONE:
+            hop["first"] = number
+        else:
+            world.packets[hop["last"]]["behind"] = number
+        hop["last"] = number
+        world.nodes[hop["tx"]]["held"] += 1
+        world.turn.queue[link] += 1
+
+
+@inline
+def _dequeue(world: World, link: int) -> int:
+    hop = world.links[link]
+    number: int = hop["first"]
+    hop["first"] = world.packets[number]["behind"]
+    world.nodes[hop["tx"]]["held"] -= 1
+    world.turn.queue[link] -= 1
+    return number
+
+
+@inline
+def _retire(world: World, number: int, is_delivered: bool) -> None:
+    run, packet = world.run[0], world.packets[number]
+    origin, age = world.nodes[packet["origin"]], run["slot"] + 1 - packet["born"]
+    origin["delivered"] += is_delivered
+    origin["on_time"] += is_delivered and age <= run["deadline"]
+    origin["dropped"] += not is_delivered
+    origin["delay"] += age
+    world.delays[age] += 1
+    run["backlog"] -= 1
+    packet["behind"], packet["born"], run["free"] = run["free"], NONE, number

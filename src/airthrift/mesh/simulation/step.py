@@ -1,0 +1,138 @@
+"""The simulator's step. Every loop, compiled or in Python, is a few lines around it.
+
+A slot opens with its arrivals, links are put on the air channel by channel, and then all of them
+transmit at once, so a packet crosses at most one link a slot.
+"""
+
+import numpy as np
+
+from airthrift.compiled import inline, kernel
+from airthrift.mesh.simulation.queues import expire, fail, forward, originate
+from airthrift.mesh.simulation.world import NONE, World
+
+_LOSS, _SHADOWING = 0, 1
+
+
+@kernel
+def advance(world: World) -> bool:
+    """Act on ``turn.selected``, and put the next question in ``turn``; False at the stop."""
+    run, turn = world.run[0], world.turn
+    if run["channel"] != NONE:
+        for link in range(len(turn.selected)):
+            if turn.selected[link] and turn.weight[link] > 0:
+                put_on_air(world, link, run["channel"])
+    while True:
+        if run["channel"] == run["channels"] - 1:
+            close_slot(world)
+        if run["channel"] == NONE:
+            if run["slot"] == run["stop"]:
+                return False
+            open_slot(world)
+        run["channel"] += 1
+        if _weigh(world):
+            return True
+
+
+@inline
+def open_slot(world: World) -> None:
+    """Add this slot's arrivals, and draw its capacities if they vary."""
+    run, arrivals = world.run[0], world.arrivals
+    while run["arrived"] < len(arrivals.slot) and arrivals.slot[run["arrived"]] == run["slot"]:
+        originate(world, arrivals.link[run["arrived"]])
+        run["arrived"] += 1
+    levels = world.capacity_levels.shape[1]
+    if levels > 1:
+        for link in range(len(world.links)):
+            chance = uniform(run["seed"], run["slot"], 2 * world.links[link]["arc"] + _SHADOWING)
+            world.turn.capacity[link] = world.capacity_levels[link, int(chance * levels)]
+
+
+@inline
+def put_on_air(world: World, link: int, channel: int) -> None:
+    """Have ``link`` send in this slot as much of its queue as fits."""
+    run, hop = world.run[0], world.links[link]
+    queue, room = world.turn.queue[link], world.turn.capacity[link]
+    arc = world.links[hop["arc"]]
+    if hop["high"] and arc["spent_in"] == run["slot"]:
+        room -= arc["spent"]
+    hop["channel"], hop["amount"] = channel, min(queue, room)
+    arc["spent"] = hop["amount"] + (arc["spent"] if arc["spent_in"] == run["slot"] else 0)
+    arc["spent_in"] = run["slot"]
+    if not hop["high"]:
+        world.nodes[hop["tx"]]["busy_in"] = world.nodes[hop["rx"]]["busy_in"] = run["slot"]
+    run["scheduled"] += queue
+    run["excess"] += queue - hop["amount"]
+    world.sending[run["senders"]] = link
+    run["senders"] += 1
+
+
+@inline
+def close_slot(world: World) -> None:
+    """Transmit. Links that conflict on a channel all fail; the others fail by chance."""
+    run = world.run[0]
+    windows, steps, _ = world.delivery.shape
+    window = run["slot"] * windows // run["slots"] if windows > 1 else 0
+    for sender in range(run["senders"]):
+        link = world.sending[sender]
+        step = (run["slot"] + world.links[link]["channel"]) % steps if steps > 1 else 0
+        rivals = _rivals(world, link)
+        run["collisions"] += rivals > 0
+        run["conflicts"] += rivals
+        chance = uniform(run["seed"], run["slot"], 2 * link + _LOSS)
+        if rivals == 0 and chance < world.delivery[window, step, link]:
+            forward(world, link)
+        else:
+            fail(world, link)
+    for sender in range(run["senders"]):
+        world.links[world.sending[sender]]["channel"] = NONE
+    if run["wait_limit"] != NONE:
+        for link in range(len(world.links)):
+            expire(world, link)
+    history = world.backlog_history
+    history[run["slot"] * len(history) // run["slots"]] += run["backlog"]
+    run["transmissions"] += run["senders"]
+    run["slot"] += 1
+    run["channel"], run["senders"] = NONE, 0
+
+
+@inline
+def queue_weight(pressure: float, queue: int, capacity: float, quality: float) -> float:
+    """MaxWeight's measure: ``pressure`` times the packets that sending is expected to move."""
+    return pressure * min(queue, capacity) * quality
+
+
+@inline
+def uniform(seed: int, slot: int, stream: int) -> float:
+    """A number in [0, 1) that depends on its arguments alone (SplitMix64's finaliser).
+
+    A link therefore meets the same luck in a slot, whichever scheduler is running.
+    """
+    bits = np.uint64(seed) * np.uint64(0xD1342543DE82EF95) + np.uint64(slot << 32 | stream)
+    bits *= np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return float((bits ^ bits >> np.uint64(31)) >> np.uint64(11)) * 2.0**-53
+
+
+@inline
+def _weigh(world: World) -> bool:
+    """Give a weight to each link that could send on this channel; False if there is none."""
+    slot, turn, is_any = world.run[0]["slot"], world.turn, False
+    for link in range(len(turn.queue)):
+        turn.weight[link], queue = 0.0, turn.queue[link]
+        if queue > 0:
+            hop = world.links[link]
+            busy_in = max(world.nodes[hop["tx"]]["busy_in"], world.nodes[hop["rx"]]["busy_in"])
+            if hop["channel"] == NONE and (hop["high"] or busy_in < slot):
+                turn.weight[link] = queue_weight(queue, queue, turn.capacity[link], hop["quality"])
+                is_any |= turn.weight[link] > 0
+    return is_any
+
+
+@inline
+def _rivals(world: World, link: int) -> int:
+    """How many conflicting links send on the same channel."""
+    channel, rivals = world.links[link]["channel"], 0
+    for edge in range(world.indptr[link], world.indptr[link + 1]):
+        rivals += world.links[world.indices[edge]]["channel"] == channel
+    return rivals

@@ -145,7 +145,7 @@ def find_header(text: str, required: Columns, optional: Columns | None = None) -
         end = text.find("\n", start)
         end = len(text) if end < 0 else end
         line = text[start : min(end, start + _MAX_HEADER_CHARACTERS)].strip(" ")
-        for separator in _SEPARATORS:
+        for separator in "" if "{" in line else _SEPARATORS:  # a line of JSON is no header
             titles = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             keys = [_key(title) for title in titles]
             positions = {

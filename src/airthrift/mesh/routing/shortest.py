@@ -60,12 +60,13 @@ def _arc_costs(arcs: Arcs, metric: Metric) -> Floats:
 
 
 def unroutable_cause(network: Network, arcs: Arcs) -> str | None:
-    """Why a network has no usable arc at all, or ``None`` if it has one."""
+    """Why no route at all can be expected in a network, or ``None``."""
+    lacks_links = network.links.high.all() and not (network.is_multi_link | network.is_sink).all()
+    if lacks_links and network.has_positions and network.range_m is None:
+        return "there are positions but no links; give the radio range with --range-m"
     if len(arcs):
         return None
     if not len(network.links):
-        if network.has_positions and network.range_m is None:
-            return "there are positions but no links; give the radio range with --range-m"
         return "there are no links" + (f" within {network.range_m:g} m" if network.range_m else "")
     highest = network.links.pdr.max() if network.trace is None else network.trace.pdr.max()
     return (

@@ -1,0 +1,1 @@
+"""Gen2 waveforms: modulator, compiled demodulator and channel probe."""

@@ -1,0 +1,192 @@
+"""The reader's side of a recording: dips in the carrier, and the PIE commands that they spell.
+
+Times are in samples. Commands are judged by ratios of their own symbols, never by the sample rate.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from airthrift.backscatter.gen2.timing import QUERY_BITS
+from airthrift.backscatter.phy.line_codes import Bits, to_text
+from airthrift.backscatter.phy.modulator import Samples
+from airthrift.compiled import Floats, Integers, inline, kernel
+
+FALL, RISE, FLOOR, CARRIER_ON = range(4)
+"""A dip's columns. FLOOR is its lowest level over the carrier's; CARRIER_ON, when that began."""
+
+DEEP = 0.4
+"""A dip with its floor below this is the reader's doing, and no tag's."""
+
+_FALL_LEVEL = 0.5
+_RISE_LEVEL = 0.62
+_SWITCH_ON_LEVEL = 2.0
+_SMOOTHING_S = (1e-6, 6e-6)
+_SMOOTH_ENOUGH = 0.06
+_STRETCH = 256
+_LEVEL_MEMORY_S = 100e-6
+_MIN_TARI_SAMPLES = 3.5
+_MIN_COMMAND_BITS = 4
+_LONGEST_TRCAL = 12.0
+
+
+class DipFinder:
+    """Follows the carrier's level through a stream and reports where it dips."""
+
+    def __init__(self, sample_rate_hz: float) -> None:
+        self._narrowest, self.widest = (max(1, round(s * sample_rate_hz)) for s in _SMOOTHING_S)
+        self._memory = max(128.0, _LEVEL_MEMORY_S * sample_rate_hz)
+        self._history = np.zeros(self.widest, np.float32)
+        self._state = np.array([0.0, 0.0, math.nan, 0.0, 0.0])
+        self._position = 0
+
+    def feed(self, samples: Samples) -> Floats:
+        """The dips that end within ``samples``, one a row. Losing the carrier counts as a dip."""
+        magnitudes = np.concatenate([self._history, np.abs(samples)])
+        width = self._smoothing(magnitudes)
+        origin = self._position + 1.0 - width / 2.0
+        dips = _find_dips(
+            magnitudes[self.widest - width :], width, self._memory, origin, self._state
+        )
+        self._history = magnitudes[-self.widest :].copy()
+        self._position += len(samples)
+        return dips
+
+    def _smoothing(self, magnitudes: NDArray[np.float32]) -> int:
+        """Average no more samples than the noise calls for, since that also fills narrow dips."""
+        stretches = magnitudes[: len(magnitudes) // _STRETCH * _STRETCH].reshape(-1, _STRETCH)
+        if self.widest == 1 or not stretches.any():
+            return self._narrowest
+        strongest = stretches[np.argmax(stretches.sum(axis=1))]
+        roughness = np.median(np.abs(np.diff(strongest))) / strongest.mean()
+        return min(max(round((roughness / _SMOOTH_ENOUGH) ** 2), self._narrowest), self.widest)
+
+
+@kernel
+def _find_dips(
+    magnitudes: NDArray[np.float32], width: int, memory: float, origin: float, state: Floats
+) -> Floats:
+    dips = np.empty((len(magnitudes) // 2 + 1, 4))
+    level, previous, fell_at, lowest, on_at = state[0], state[1], state[2], state[3], state[4]
+    total, weight, found = 0.0, 1.0 / memory, 0
+    for index in range(width):
+        total += magnitudes[index]
+    for index in range(len(magnitudes) - width):
+        total += np.float64(magnitudes[index + width]) - np.float64(magnitudes[index])
+        envelope, now = total * (1.0 / width), origin + index
+        if math.isnan(fell_at):
+            if envelope < _FALL_LEVEL * level:
+                fell_at = now - _overshoot(envelope, previous, _FALL_LEVEL * level)
+                lowest = envelope
+            elif envelope > _SWITCH_ON_LEVEL * level:
+                level, on_at = envelope, now
+            else:
+                level = level * (1.0 - weight) + envelope * weight
+        elif envelope > _RISE_LEVEL * level or now - fell_at > 2.0 * memory:
+            dips[found, FALL] = fell_at
+            dips[found, RISE] = now - _overshoot(envelope, previous, _RISE_LEVEL * level)
+            dips[found, FLOOR] = lowest / level
+            dips[found, CARRIER_ON] = on_at
+            found, fell_at = found + 1, math.nan
+            if envelope <= _RISE_LEVEL * level:
+                level = max(envelope, 0.0)
+        else:
+            lowest = min(lowest, envelope)
+        previous = envelope
+    state[0], state[1], state[2], state[3], state[4] = level, previous, fell_at, lowest, on_at
+    return dips[:found].copy()
+
+
+@inline
+def _overshoot(value: float, previous: float, threshold: float) -> float:
+    """How long ago, within the last sample, the envelope crossed ``threshold``."""
+    share = (value - threshold) / (value - previous)
+    return share if 0.0 <= share <= 1.0 else 0.0
+
+
+class Burst(NamedTuple):
+    """A run of PIE symbols. The carrier stays up from its end until ``quiet_until``."""
+
+    bits: str
+    start: float
+    end: float
+    tari: float
+    rtcal: float
+    trcal: float
+    quiet_until: float
+    carrier_on: float
+
+
+def find_bursts(dips: Floats) -> list[Burst]:
+    """The commands among ``dips``, before any check of what their bits mean."""
+    rows, lengths, bits = _find_commands(dips)
+    text, ends = to_text(bits), dips[rows[:, 2], RISE]
+    deep_falls = np.append(dips[dips[:, FLOOR] < DEEP, FALL], math.inf)
+    quiet_until = deep_falls[np.searchsorted(deep_falls, ends)]
+    opening = dips[rows[:, 0]]
+    times = np.column_stack([opening[:, FALL], ends, lengths, quiet_until, opening[:, CARRIER_ON]])
+    return [
+        Burst(text[first : last + 1], *row)
+        for (_, first, last), row in zip(rows.tolist(), times.tolist(), strict=True)
+    ]
+
+
+@kernel
+def _find_commands(dips: Floats) -> tuple[Integers, Floats, Bits]:
+    """Find every run of dips that has a delimiter, a data-0, an RTcal and valid symbols.
+
+    For each: the rows of its delimiter, first data bit and last bit; its Tari, RTcal and TRcal (0
+    if it has none). Last, the bit that each dip ends.
+    """
+    rows = np.empty((len(dips) // 7 + 1, 3), np.int64)
+    lengths = np.empty((len(rows), 3))
+    bits = np.zeros(len(dips), np.uint8)
+    found, first = 0, 0
+    while first + 2 + _MIN_COMMAND_BITS < len(dips):
+        tari, rtcal = _symbol(dips, first + 1), _symbol(dips, first + 2)
+        if not _opens_command(dips, first, tari, rtcal):
+            first += 1
+            continue
+        end, valid = first + 4, dips[first + 3, FLOOR] < DEEP
+        while end < len(dips) and dips[end, FALL] - dips[end - 1, RISE] < 0.8 * rtcal:
+            valid &= _is_data(_symbol(dips, end), tari, rtcal)
+            valid &= dips[end, CARRIER_ON] == dips[first, CARRIER_ON] and dips[end, FLOOR] < DEEP
+            bits[end] = _symbol(dips, end) > rtcal / 2.0
+            end += 1
+        # Home-made readers do not all keep TRcal in its range, so a Query is told by its length.
+        third, has_trcal = _symbol(dips, first + 3), end - first - 4 == QUERY_BITS
+        data, bits[first + 3] = first + (4 if has_trcal else 3), third > rtcal / 2.0
+        valid &= third < _LONGEST_TRCAL * rtcal if has_trcal else _is_data(third, tari, rtcal)
+        if valid and end - data >= _MIN_COMMAND_BITS:
+            rows[found, 0], rows[found, 1], rows[found, 2] = first, data, end - 1
+            lengths[found, 0], lengths[found, 1] = tari, rtcal
+            lengths[found, 2] = third if has_trcal else 0.0
+            found, first = found + 1, end
+        else:
+            first += 1
+    return rows[:found], lengths[:found], bits
+
+
+@inline
+def _symbol(dips: Floats, row: int) -> float:
+    return float(dips[row, RISE] - dips[row - 1, RISE])
+
+
+@inline
+def _is_data(symbol: float, tari: float, rtcal: float) -> bool:
+    return 0.6 * tari < symbol < 0.85 * rtcal
+
+
+@inline
+def _opens_command(dips: Floats, row: int, tari: float, rtcal: float) -> bool:
+    quiet_since = max(dips[row, CARRIER_ON], dips[row - 1, RISE] if row else 0.0)
+    delimiter = dips[row, RISE] - dips[row, FALL]
+    return bool(
+        tari >= _MIN_TARI_SAMPLES
+        and 2.1 * tari < rtcal < 3.6 * tari
+        and 0.25 * tari < delimiter < 3.5 * tari
+        and max(dips[row, FLOOR], dips[row + 1, FLOOR], dips[row + 2, FLOOR]) < DEEP
+        and (dips[row, FALL] - quiet_since > 0.6 * rtcal or quiet_since < tari)
+    )

@@ -1,45 +1,41 @@
-"""Branch and bound."""
+"""The heaviest set of one slot: shrink the graph, then branch and bound on what is left."""
 
-from airthrift.compiled import Bools, Floats, Indices, Integers, kernel
-from airthrift.mesh.solvers.greedy import GreedyWorkspace, greedy, greedy_workspace
+from typing import NamedTuple
 
-ExactWorkspace = GreedyWorkspace
+from numpy.typing import ArrayLike
+
+from airthrift.compiled import Bools, Floats
+from airthrift.mesh.solvers.annealing import ROUND_STEPS, anneal
+from airthrift.mesh.solvers.branching import Brancher, branch, brancher_for
+from airthrift.mesh.solvers.graph import entry
+from airthrift.mesh.solvers.search import SearchWorkspace, begin_slot, end_slot, search_workspace
+
+OPENING_ROUNDS = 3
+"""Rounds of annealing before the branching, which needs a heavy set to prune by."""
 
 
-def exact_workspace(indptr: Integers, indices: Indices) -> ExactWorkspace:
+class ExactWorkspace(NamedTuple):
+    """What ``exact`` keeps from slot to slot."""
+
+    shared: SearchWorkspace
+    brancher: Brancher
+
+
+def exact_workspace(indptr: ArrayLike, indices: ArrayLike) -> ExactWorkspace:
     """Prepare a graph for ``exact``."""
-    return greedy_workspace(indptr, indices)
+    shared = search_workspace(indptr, indices)
+    return ExactWorkspace(shared, brancher_for(shared.core.graph))
 
 
-@kernel
+@entry
 def exact(space: ExactWorkspace, weights: Floats, selected: Bools, steps: int) -> bool:
-    """Select the heaviest set found within ``steps``, and return whether it is proved."""
-    greedy(space, weights, selected)
-    indptr, indices, _, path, blocked = space
-    best = weight = 0.0
-    for vertex in range(len(weights)):
-        best += weights[vertex] * selected[vertex]
-        blocked[vertex] = weights[vertex] <= 0
-    depth = start = 0
-    while steps > 0:
-        steps -= len(weights)
-        bound, first = weight, -1
-        for vertex in range(len(weights) - 1, start - 1, -1):
-            if not blocked[vertex]:
-                bound, first = bound + weights[vertex], vertex
-        if first < 0 and weight > best:
-            best = weight
-            selected[:] = False
-            for vertex in path[:depth]:
-                selected[vertex] = True
-        change = 1 if first >= 0 and bound > best else -1
-        if change > 0:
-            path[depth] = first
-        elif depth:
-            first = path[depth - 1]
-        else:
-            return True
-        depth, weight, start = depth + change, weight + change * weights[first], first + 1
-        for other in indices[indptr[first] : indptr[first + 1]]:
-            blocked[other] += change
-    return False
+    """Select the heaviest set found in about ``steps``, and return whether it is proved."""
+    shared, size = space.shared, begin_slot(space.shared, weights)
+    is_proved = size == 0
+    if size:
+        opening = min(OPENING_ROUNDS * ROUND_STEPS * size, steps // 2)
+        anneal(shared.annealer, size, opening)
+        space.brancher.counts[:] = 0
+        is_proved = branch(space.brancher, shared.core, shared.annealer, steps - opening) > 0
+    end_slot(shared, selected)
+    return is_proved

@@ -6,107 +6,141 @@ Both give the same set in time linear in the graph. Among equal weights the lowe
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from airthrift.compiled import Bools, Floats, Indices, Integers, inline, kernel
+from airthrift.compiled import Bools, Floats, Integers
+from airthrift.mesh.solvers.graph import (
+    UNLIMITED,
+    Graph,
+    Unsigned,
+    entry,
+    graph_of,
+    neighbours,
+    part,
+    unsigned,
+)
+
+START, LENGTH = range(2)
+RANKED, FOUND, DONE, ROUND_END, ROUNDS = range(5)
 
 
 class GreedyWorkspace(NamedTuple):
     """A graph and the scratch arrays of ``greedy`` and ``local_greedy``."""
 
-    indptr: Integers
-    indices: Indices
+    graph: Graph
     undecided: Bools
-    pending: Indices
-    progress: Integers
+    pending: Unsigned
+    progress: Unsigned
+    counts: Integers
 
 
-def greedy_workspace(indptr: Integers, indices: Indices) -> GreedyWorkspace:
+def greedy_workspace(indptr: ArrayLike, indices: ArrayLike) -> GreedyWorkspace:
     """Prepare a graph for ``greedy`` and ``local_greedy``."""
-    size = len(indptr) - 1
+    graph = graph_of(indptr, indices)
+    size = len(graph.indptr) - 1
     return GreedyWorkspace(
-        indptr,
-        indices,
-        np.empty(size, np.bool_),
-        np.empty(size, np.int32),
-        np.empty(size, np.int64),
+        graph, np.empty(size, np.bool_), unsigned(size + 1), unsigned(size), np.zeros(5, np.int64)
     )
 
 
-@inline
-def _beats(weights: Floats, one: int, other: int) -> bool:
-    return bool(weights[one] > weights[other] or (weights[one] == weights[other] and one < other))
-
-
-@kernel
+@entry
 def greedy(space: GreedyWorkspace, weights: Floats, selected: Bools) -> None:
-    """Select the heaviest vertex that still fits, again and again.
-
-    No sort is needed: a walk to ever heavier undecided neighbours ends at a vertex that wins.
-    """
-    indptr, indices, undecided, path, next_edge = space
-    for vertex in range(len(weights)):
-        selected[vertex] = False
-        undecided[vertex] = weights[vertex] > 0
-        next_edge[vertex] = indptr[vertex]
-    for start in range(len(weights)):
-        path[0], length = start, 1
-        while length:
-            vertex = path[length - 1]
-            if not undecided[vertex]:
-                length -= 1
-                continue
-            for edge in range(next_edge[vertex], indptr[vertex + 1]):
-                other = indices[edge]
-                if undecided[other] and _beats(weights, other, vertex):
-                    next_edge[vertex], path[length] = edge + 1, other
-                    length += 1
-                    break
-            else:
-                selected[vertex], undecided[vertex] = True, False
-                for edge in range(indptr[vertex], indptr[vertex + 1]):
-                    undecided[indices[edge]] = False
+    """Select the heaviest vertex that still fits, again and again."""
+    begin(space, weights, selected)
+    walk(space, weights, selected, UNLIMITED)
 
 
-@kernel
+@entry
 def local_greedy(space: GreedyWorkspace, weights: Floats, selected: Bools) -> int:
     """Run the distributed greedy algorithm, and return how many rounds it took.
 
     In a round, each vertex that beats all its undecided neighbours joins, and they withdraw.
     """
-    indptr, indices, undecided, winners, rivals = space
-    found = 0
+    begin(space, weights, selected)
+    play_rounds(space, weights, selected, UNLIMITED)
+    return int(space.counts[ROUNDS])
+
+
+@entry
+def begin(space: GreedyWorkspace, weights: Floats, selected: Bools) -> None:
+    """Get ready for ``walk`` or ``play_rounds``."""
     for vertex in range(len(weights)):
         selected[vertex] = False
-        undecided[vertex] = weights[vertex] > 0
+        space.undecided[vertex] = weights[vertex] > 0
+        space.progress[vertex] = 0
+    space.counts[:] = 0
+
+
+@entry
+def walk(space: GreedyWorkspace, weights: Floats, selected: Bools, steps: int) -> int:
+    """Go on with ``greedy``, and return the steps left: positive once it is done.
+
+    No sort is needed: a path to ever heavier undecided neighbours ends at a vertex that wins.
+    """
+    graph, undecided, path, scanned, counts = space
+    start, length = counts[START], counts[LENGTH]
+    while (length or start < len(weights)) and steps > 0:
+        if length == 0:
+            path[0], length, start = start, 1, start + 1
+        vertex = path[length - 1]
+        if not undecided[vertex]:
+            length -= 1
+            continue
+        around = neighbours(graph, vertex)
+        steps -= 20 if scanned[vertex] else 20 + len(around)
+        for place in range(scanned[vertex], len(around)):
+            if undecided[around[place]] & _beats(weights, around[place], vertex):
+                scanned[vertex], path[length] = place + 1, around[place]
+                length += 1
+                break
+        else:
+            selected[vertex], undecided[vertex] = True, False
+            for other in around:
+                undecided[other] = False
+    counts[START], counts[LENGTH] = start, length
+    return steps
+
+
+@entry
+def play_rounds(space: GreedyWorkspace, weights: Floats, selected: Bools, steps: int) -> int:
+    """Go on with ``local_greedy``, and return the steps left: positive once it is done."""
+    graph, undecided, winners, rivals, counts = space
+    while counts[RANKED] < len(weights) and steps > 0:
+        vertex, count = counts[RANKED], 0
         if undecided[vertex]:
-            rivals[vertex] = 0
-            for edge in range(indptr[vertex], indptr[vertex + 1]):
-                rivals[vertex] += _beats(weights, indices[edge], vertex)
-            if rivals[vertex] == 0:
-                winners[found] = vertex
-                found += 1
-    rounds = done = 0
-    while done < found:
-        rounds += 1
-        first, done = done, found
-        for winner in winners[first:done]:
-            selected[winner], undecided[winner] = True, False
-            for loser in indices[indptr[winner] : indptr[winner + 1]]:
-                if undecided[loser]:
-                    found = _withdraw(space, weights, loser, found)
-    return rounds
+            for other in neighbours(graph, vertex):
+                count += _beats(weights, other, vertex)
+            steps -= 10 + len(neighbours(graph, vertex))
+            rivals[vertex], winners[counts[FOUND]] = count, vertex
+            counts[FOUND] += count == 0
+        counts[RANKED] += 1
+    while counts[DONE] < counts[FOUND] and steps > 0:
+        if counts[DONE] == counts[ROUND_END]:
+            counts[ROUND_END] = counts[FOUND]
+            counts[ROUNDS] += 1
+        winner = winners[counts[DONE]]
+        counts[DONE] += 1
+        selected[winner], undecided[winner] = True, False
+        for loser in neighbours(graph, winner):
+            if undecided[loser]:
+                steps -= _withdraw(space, weights, loser)
+    return steps
 
 
-@inline
-def _withdraw(space: GreedyWorkspace, weights: Floats, loser: int, found: int) -> int:
-    """Append to the winners each vertex whose last rival was ``loser``."""
-    indptr, indices, undecided, winners, rivals = space
-    undecided[loser] = False
-    for edge in range(indptr[loser], indptr[loser + 1]):
-        other = indices[edge]
-        if undecided[other] and _beats(weights, loser, other):
-            rivals[other] -= 1
-            if rivals[other] == 0:
-                winners[found] = other
-                found += 1
-    return found
+@part
+def _withdraw(space: GreedyWorkspace, weights: Floats, loser: int) -> int:
+    """Append to the winners each vertex whose last rival was ``loser``. Return the steps."""
+    graph, undecided, winners, rivals, counts = space
+    undecided[loser], found = False, counts[FOUND]
+    for other in neighbours(graph, loser):
+        was_beaten = undecided[other] & _beats(weights, loser, other)
+        rivals[other] -= was_beaten
+        winners[found] = other
+        found += was_beaten & (rivals[other] == 0)
+    counts[FOUND] = found
+    return 20 + 2 * len(neighbours(graph, loser))
+
+
+@part
+def _beats(weights: Floats, one: int, other: int) -> bool:
+    return (weights[one] > weights[other]) | ((weights[one] == weights[other]) & (one < other))

@@ -1,0 +1,116 @@
+"""Solving one slot: the heaviest set of links in which no two conflict."""
+
+import math
+import sys
+from dataclasses import dataclass
+from functools import cache
+from numbers import Integral, Real
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from airthrift.compiled import Floats, Integers
+from airthrift.errors import InputError
+from airthrift.mesh.solvers.checking import checked_graph, checked_weights
+from airthrift.mesh.solvers.clock import Clock
+from airthrift.mesh.solvers.graph import Graph
+from airthrift.mesh.solvers.runs import Outcome, run_greedy, run_search
+
+Method = Literal["exact", "search", "greedy", "local-greedy", "gnn"]
+METHODS: tuple[Method, ...] = get_args(Method)
+
+_ROUNDING = 1e-12
+"""An unproved bound is raised by this share, so that rounding cannot put it below the optimum."""
+_SAFE_EXPONENT = 500
+"""Weights beyond 2 to this power, or all below its inverse, are scaled to keep sums in range."""
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """A set of links in which no two conflict."""
+
+    selected: Integers
+    """The indices of the links, in ascending order."""
+    weight: float
+    upper_bound: float
+    """No conflict-free set is heavier."""
+    optimal: bool
+    """Whether it is proved that no conflict-free set is heavier than this one."""
+    rounds: int | None = None
+    """The rounds of messages that ``local-greedy`` or ``gnn`` took to decide."""
+
+
+def solve(
+    conflicts: Any,
+    weights: ArrayLike,
+    *,
+    method: Method = "exact",
+    time_limit_s: float | None = None,
+    seed: int = 0,
+) -> Solution:
+    """Find a heavy set of links in which no two conflict: a maximum-weight independent set.
+
+    ``conflicts`` is a symmetric SciPy sparse matrix; each nonzero entry off its diagonal is a
+    conflict. A link of weight zero or less is never selected. When ``time_limit_s`` runs out, the
+    best set so far is returned. The first use of a method loads its code, outside the limit.
+    """
+    _check_options(method, time_limit_s, seed)
+    _load(method)
+    clock = Clock(time_limit_s)
+    graph = checked_graph(conflicts)
+    values = checked_weights(weights, len(graph.indptr) - 1)
+    scaled, exponent = _in_safe_range(values)
+    outcome = _run(method, graph, scaled, clock, int(seed))
+    selected = outcome.selected.nonzero()[0]
+    with np.errstate(over="ignore"):
+        weight = float(values[selected].sum())
+        if weight == math.inf:
+            raise InputError("the selected weights add up to more than a float holds; scale them")
+        if outcome.upper_bound is None:
+            return Solution(selected, weight, weight, True, outcome.rounds)
+        bound = float(np.ldexp(outcome.upper_bound * (1 + _ROUNDING), exponent))
+    return Solution(selected, weight, max(bound, weight), False, outcome.rounds)
+
+
+def _check_options(method: str, time_limit_s: float | None, seed: int) -> None:
+    if method not in METHODS:
+        raise InputError(f"the method is one of {', '.join(METHODS)}, not {method!r}")
+    if time_limit_s is not None and not (isinstance(time_limit_s, Real) and time_limit_s >= 0):
+        raise InputError(f"time_limit_s must be None or 0 seconds or more, not {time_limit_s!r}")
+    if not isinstance(seed, Integral):
+        raise InputError(f"the seed must be a whole number, not {seed!r}")
+
+
+def _in_safe_range(weights: Floats) -> tuple[Floats, int]:
+    """The weights over 2 to some power, and that power. Those that were positive stay so."""
+    _, exponent = math.frexp(weights.max(initial=0.0))
+    if abs(exponent) < _SAFE_EXPONENT:
+        return weights, 0
+    exponent -= _SAFE_EXPONENT
+    return np.ldexp(weights, -exponent).clip(min=sys.float_info.min) * (weights > 0), exponent
+
+
+def _run(method: Method, graph: Graph, weights: Floats, clock: Clock, seed: int) -> Outcome:
+    if method in ("exact", "search"):
+        return run_search(graph, weights, clock, seed, is_exact=method == "exact")
+    priorities = weights
+    if method == "gnn":
+        from airthrift.mesh.learned.scoring import score_conflicts
+
+        scores = score_conflicts(
+            graph.indptr.astype(np.int64), graph.indices.view(np.int32), weights
+        )
+        priorities = np.where(weights > 0, scores, 0.0)
+    return run_greedy(graph, weights, clock, priorities, is_local=method != "greedy")
+
+
+@cache
+def _load(method: Method) -> None:
+    """Compile or load all of a method's kernels, so that none does so against a time limit."""
+    # A long ring of equal weights does not reduce, so it reaches every stage.
+    size = 70
+    ring = sparse.diags_array([1.0] * 4, offsets=[1 - size, -1, 1, size - 1], shape=(size, size))
+    for limit_s in (None, -1.0):
+        _run(method, checked_graph(ring), np.ones(size), Clock(limit_s), 0)

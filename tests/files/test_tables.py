@@ -21,6 +21,7 @@ def table(text):
         "Survey, hall 2\n\nFrom\tPDR\n\n007\t50%\n\t\nKüche\t100 %\n\n",
         'sep=,\n"src", "pdr",note\n"007", "0,5",x\n Küche ,1.0,\n',
         "  src   pdr\n 007   0.5 \nKüche 1e0\n",
+        "src,pdr\n007,0.5\nKüche,1\nTotal:,1.5\n",
         "src|pdr (%)\r007|50\rKüche|100\r",
         "src,pdr,,\n007,.5,,\n# moved\nsrc,pdr,,\nKüche,1,,\n",
     ],

@@ -25,6 +25,7 @@ MAX_COLUMNS = 2000
 _SEPARATORS = ",;\t| "
 _MAX_HEADER_CHARACTERS = 100_000
 _LINE = "line number"
+_SUMMARY_ROWS = ("total", "totals", "grandtotal", "sum")
 
 
 @dataclass(frozen=True)
@@ -190,6 +191,8 @@ def _split_rows(body: str, header: Header, source: str) -> pl.DataFrame:
     only_first = pl.all_horizontal(pl.col(names[1:]).is_null())
     is_remark = only_first & pl.col("0").fill_null("#").str.starts_with("#")
     frame = frame.filter(~is_remark & ~repeats_header)
+    if frame.height and _key(frame["0"][-1] or "") in _SUMMARY_ROWS:
+        frame = frame.head(-1)
     overlong = frame.filter(pl.any_horizontal(pl.col(names[width:]).is_not_null()))
     if overlong.height:
         raise InputError(

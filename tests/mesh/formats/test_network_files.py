@@ -98,3 +98,9 @@ def test_a_bad_file_gets_its_place_and_cause(read, text, message):
 def test_an_unknown_sink_suggests_similar_ids(read):
     with pytest.raises(InputError, match="did you mean 'gateway'"):
         read("src,dst,pdr\na,gateway,1\n", sinks=["Gateway"])
+
+
+def test_ids_that_differ_only_in_case_are_pointed_out(read):
+    assert (
+        "'GW' and 'gw' are spelled almost alike" in read("src,dst,pdr\na,gw,1\nGW,a,1").notices[0]
+    )

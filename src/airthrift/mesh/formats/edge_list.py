@@ -1,5 +1,6 @@
 """Edge lists: a table with the columns ``src``, ``dst`` and ``pdr``."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
@@ -38,7 +39,19 @@ def parse_edge_list(text: str, source: str) -> Network:
     network = Network.of(ids, links, name=source)
     if repeats := len(link) - len(first):
         network = network.with_notices(f"{repeats} rows repeat a link; their PDRs are averaged")
-    return note_one_way_links(network)
+    return note_one_way_links(_note_lookalikes(network))
+
+
+def _note_lookalikes(network: Network) -> Network:
+    """Ids are taken exactly as written, so a slip of the keyboard makes a new node."""
+    first_spelling: dict[str, str] = {}
+    for name in network.ids:
+        plain = unicodedata.normalize("NFKC", name).casefold().removesuffix(".0").rstrip(".")
+        if (other := first_spelling.setdefault(plain, name)) != name:
+            return network.with_notices(
+                f"{other!r} and {name!r} are spelled almost alike, and are read as two nodes"
+            )
+    return network
 
 
 def link_ends(

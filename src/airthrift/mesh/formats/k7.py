@@ -7,6 +7,7 @@ Rows without one are reports from a running network, where silence only means no
 from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 
 from airthrift.compiled import Bools, Floats, Integers
 from airthrift.errors import InputError
@@ -36,6 +37,9 @@ class _Rows:
 def parse_k7(text: str, source: str) -> Network:
     """Read a trace. The JSON line is not trusted: real ones list channels that were never used."""
     table = parse_table(text, source, COLUMNS)
+    # K7 ids are whole numbers, which pandas writes as 12.0 in a column with an empty cell.
+    whole = pl.col("src", "dst").str.replace(r"^(\d+)\.0$", "$1")
+    table = replace(table, frame=table.frame.with_columns(whole))
     ids, src, dst, is_link = link_ends(table, allow_empty=True)
     channel = table.numbers("channel", 0, 65535, default=-1)
     table.refuse(channel % 1 != 0, "channel", "is not a whole number")

@@ -20,6 +20,15 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def bare_kernel(function: Function) -> Function:
+    """A kernel that creates and returns no array, compiled without reference counting.
+
+    Counting references to every array of a tuple can take half the time of a tight loop.
+    """
+    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+    return cast(Function, compiler(function))
+
+
 def inline(function: Function) -> Function:
     """Compile a few lines into each kernel that calls them, which saves the cost of the call."""
     return cast(Function, numba.njit(inline="always", error_model="numpy")(function))

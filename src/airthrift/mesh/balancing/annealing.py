@@ -7,7 +7,7 @@ A move takes a node with its whole subtree, and costs time in proportion to the 
 import math
 from typing import NamedTuple
 
-from airthrift.compiled import Bools, Floats, Indices, Integers, inline, kernel
+from airthrift.compiled import Bools, Floats, Indices, Integers, bare_kernel, inline
 
 
 class Choices(NamedTuple):
@@ -34,7 +34,7 @@ class Forest(NamedTuple):
     """The slots that the node's low-speed radio needs."""
 
 
-@kernel
+@bare_kernel
 def sweep(
     choices: Choices,
     forest: Forest,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Bools, Floats, Indices, Integers, inline, kernel
+from airthrift.compiled import Bools, Floats, Indices, Integers, bare_kernel, inline, kernel
 from airthrift.mesh.problem import Policy, Problem, SlotState, ask
 from airthrift.mesh.slotframe.demand import Demand
 
@@ -151,7 +151,7 @@ def _open_slot(frame: _Frame, waiting: int) -> tuple[Integers, Floats]:
     return order, urgency
 
 
-@kernel
+@bare_kernel
 def _place(frame: _Frame, order: Integers, slot: int, offered_channels: int) -> None:
     """Give each hop in turn the lowest channel that is free for it, if there is one."""
     for hop in order:
@@ -177,7 +177,7 @@ def _place(frame: _Frame, order: Integers, slot: int, offered_channels: int) -> 
             frame.nearby_left[frame.indices[edge]] -= 1
 
 
-@kernel
+@bare_kernel
 def _close_slot(frame: _Frame, order: Integers) -> int:
     """Hand this slot's packets to their next hops, and return how many hops now wait."""
     for hop in order:

@@ -19,14 +19,14 @@ class Summary:
 
     nodes: int
     links: int
-    """Links as the file lists them, on which anything was received."""
+    """Links as the file lists them; in a table or trace, those on which anything was received."""
     high_speed_links: int
     multi_link_nodes: int
     technology: str
     sinks: tuple[str, ...]
     sink_candidates: tuple[str, ...]
     components: tuple[int, ...]
-    """The sizes of the largest parts that usable links hold together."""
+    """The sizes of the largest parts that links hold together."""
     isolated_nodes: int
     median_pdr: float | None
     has_positions: bool
@@ -45,13 +45,14 @@ class Summary:
 def summarise(network: Network) -> Summary:
     """Count what ``network`` holds, and say what would keep it from being planned."""
     links, arcs, trace = network.links[network.links.pdr > 0], usable_arcs(network), network.trace
-    graph = sparse.csr_array((np.ones(len(arcs)), (arcs.tx, arcs.rx)), (len(network),) * 2)
+    graph = sparse.csr_array((np.ones(len(links)), (links.src, links.dst)), (len(network),) * 2)
     sizes = np.sort(np.bincount(connected_components(graph, directed=False)[1]))[::-1]
     cause = unroutable_cause(network, arcs)
+    listed, high_speed = network.listed_links or (len(links), int(links.high.sum()))
     return Summary(
         nodes=len(network),
-        links=len(links),
-        high_speed_links=int(links.high.sum()),
+        links=listed,
+        high_speed_links=high_speed,
         multi_link_nodes=int((network.is_multi_link & ~network.is_sink).sum()),
         technology=network.technology,
         sinks=network.names(np.flatnonzero(network.is_sink)),

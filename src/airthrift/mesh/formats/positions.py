@@ -1,10 +1,11 @@
-"""Position tables: one node a row."""
+"""Position tables: one node a row, in metres or by latitude and longitude."""
 
 import numpy as np
 
 from airthrift.compiled import Floats
 from airthrift.files.tables import Table, parse_table
 from airthrift.mesh.formats.edge_list import read_words
+from airthrift.mesh.formats.geography import local_positions_m
 from airthrift.mesh.network import Links, Network
 from airthrift.mesh.network.model import MAX_TRAFFIC
 
@@ -19,8 +20,10 @@ def _axis(letter: str) -> list[str]:
 
 
 COLUMNS = {**ID_COLUMN, "x": _axis("x"), "y": _axis("y")}
+PLACE_COLUMNS = {**ID_COLUMN, "latitude": ["lat"], "longitude": ["lon", "lng", "long"]}
+_ALTITUDE_COLUMN = {"altitude": ["alt", "altitude m", "elevation", "height"]}
 
-_KINDS = {
+KINDS = {
     "single": ["single", "singlelink", "node", "mote", "sensor", "router", "relay"],
     "multi": ["multi", "multilink"],
     "sink": ["sink", "gateway", "datacentre", "datacenter", "root", "coordinator", "borderrouter"],
@@ -39,11 +42,23 @@ def parse_positions(text: str, source: str) -> Network:
     return placed_network(table, np.column_stack(coordinates))
 
 
+def parse_places(text: str, source: str) -> Network:
+    """Read WGS 84 coordinates in decimal degrees, and perhaps altitudes in metres."""
+    table = parse_table(text, source, PLACE_COLUMNS, {**_ALTITUDE_COLUMN, **NODE_COLUMNS})
+    latitude, longitude = table.numbers("latitude", -90, 90), table.numbers("longitude", -180, 360)
+    altitude_m = table.numbers("altitude", -1e5, 1e8, default=np.nan)
+    # A blank among real altitudes is a node near the others, not one at sea level.
+    is_blank = np.isnan(altitude_m)
+    altitude_m[is_blank] = 0.0 if is_blank.all() else np.median(altitude_m[~is_blank])
+    places = np.column_stack([latitude, longitude, altitude_m])
+    return placed_network(table, local_positions_m(places))
+
+
 def placed_network(table: Table, positions_m: Floats) -> Network:
     """The network of a table with the columns ``id``, and perhaps ``kind`` and ``traffic``."""
     ids = table.text("id")
     table.refuse(~ids.is_first_distinct(), "id", "is listed twice")
-    kinds = np.array(read_words(table, "kind", _KINDS))
+    kinds = np.array(read_words(table, "kind", KINDS))
     return Network.of(
         ids.to_list(),
         Links.of([], []),

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from airthrift.compiled import Floats, Integers
+from airthrift.compiled import Floats, Indices, Integers
 from airthrift.errors import InputError
 from airthrift.mesh.network.links import MAX_LINKS
 
 # Nodes on a grid of exactly the range are in range, however their coordinates round.
-_ROUNDING = 1.0 + 1e-9
+ROUNDING = 1.0 + 1e-9
 
 
 def pairs_within(positions_m: Floats, range_m: float) -> Integers:
@@ -27,7 +27,7 @@ def pairs_within(positions_m: Floats, range_m: float) -> Integers:
             f"a range of {range_m:g} m links these nodes more than the limit of "
             f"{MAX_LINKS:,} times; are the positions in metres?"
         )
-    pairs: Integers = placed[tree.query_pairs(range_m * _ROUNDING, output_type="ndarray")]
+    pairs: Integers = placed[tree.query_pairs(range_m * ROUNDING, output_type="ndarray")]
     return pairs[np.argsort(pairs[:, 0] * len(positions_m) + pairs[:, 1])]
 
 
@@ -44,7 +44,9 @@ def nearest(positions_m: Floats, nodes: Integers, targets: Integers) -> Integers
     return closest
 
 
-def distances_m(positions_m: Floats, first: Integers, second: Integers) -> Floats:
+def distances_m(
+    positions_m: Floats, first: Indices | Integers, second: Indices | Integers
+) -> Floats:
     """The distance between each pair of nodes."""
     lengths: Floats = np.linalg.norm(positions_m[first] - positions_m[second], axis=1)
     return lengths

@@ -44,6 +44,8 @@ class Network:
     """Given routes, each from its origin to a sink. A node may have several."""
     radio: Radio | None = None
     trace: Trace | None = None
+    listed_links: tuple[int, int] | None = None
+    """All links and the high-speed ones, as counted by a file that does not list directions."""
     notices: tuple[str, ...] = ()
     """What was assumed while reading, for the user to see."""
 
@@ -133,7 +135,7 @@ class Network:
         """Replace the low-speed links by loss-free ones between all nodes within range."""
         in_range = Links.of(*geometry.pairs_within(self.positions_m, range_m).T).both_ways()
         links = in_range + self.links[self.links.high]
-        return replace(self, links=links, range_m=range_m, trace=None)
+        return replace(self, links=links, range_m=range_m, trace=None, listed_links=None)
 
     def with_uplinks(self, nodes: ArrayLike, capacity: float = np.inf) -> Self:
         """Give each of these nodes a second radio, with a direct link to its nearest sink."""

@@ -16,7 +16,7 @@ SEEDS = range(20)
 
 def baseline_slots(network, channels):
     graph = mesh.to_networkx(network)
-    sinks = {node for node, is_sink in graph.nodes(data="sink") if is_sink}
+    sinks = [node for node, is_sink in graph.nodes(data="sink") if is_sink]
     paths = [path for path in nx.multi_source_dijkstra_path(graph, sinks).values() if len(path) > 1]
     parent = {path[-1]: path[-2] for path in paths}
     queue, work = dict.fromkeys(graph, 0) | dict.fromkeys(parent, 1), dict.fromkeys(parent, 0)

@@ -32,3 +32,15 @@ def test_too_many_cells_are_refused_before_they_are_built():
     line = mesh.Network.of([*map(str, range(count + 1))], links, traffic=10_000).with_sinks(["0"])
     with pytest.raises(InputError, match="over the limit"):
         demand_of(line)
+
+
+def test_a_relay_fed_as_late_as_allowed_misses_as_often_as_planned():
+    demand = demand_of(network_of("a-s:0.8 b-a", traffic=[1, 19, 0]))
+    random, across, late = np.random.default_rng(0), np.zeros(200_000, int), []
+    for cell in range(demand.cells[0]):
+        fed = min(20, int(cell / demand.pace[0]) + 1)
+        across += (across < fed) & (random.random(len(across)) < 0.64)
+        if demand.releases[cell]:
+            late.append((across <= len(late)).mean())
+    assert max(late) == pytest.approx(1 - demand.delivery[0], abs=0.001)
+    assert max(late) < 0.011

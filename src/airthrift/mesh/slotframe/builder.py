@@ -1,7 +1,7 @@
 """Placing cells, slot after slot, the most urgent hop first.
 
-A hop's m-th cell waits until m packets (or all of them) count as arrived at its sender, so that
-no cell is wasted on an empty queue and every packet reaches a sink within the frame.
+A cell waits until the packets that it needs count as arrived at its sender, so that every packet
+reaches a sink within the frame.
 """
 
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 
 from airthrift.compiled import Bools, Floats, Indices, Integers, bare_kernel, inline, kernel
 from airthrift.mesh.problem import Policy, Problem, SlotState, ask
-from airthrift.mesh.slotframe.demand import Demand
+from airthrift.mesh.slotframe.demand import Demand, packets_needed
 
 
 class Placement(NamedTuple):
@@ -33,7 +33,9 @@ class _Frame(NamedTuple):
     next_hop: Indices
     arc: Integers  # the high-speed arc whose capacity a hop uses, or -1
     capacity: Floats
+    own: Integers
     packets: Integers
+    pace: Floats
     first_cell: Integers
     releases: Bools
     afterwards: Floats  # slots that the later hops need after a hop's last cell
@@ -77,7 +79,7 @@ def place_cells(
 
 def _empty_frame(problem: Problem, demand: Demand, crowding_weight: float) -> _Frame:
     routes, hops, graph = problem.routes, problem.routes.hops, problem.conflicts
-    last_cells = np.where(hops.high, 1.0, demand.cells - demand.packets + 1.0)
+    last_cells = np.where(hops.high, 1.0, demand.cells - (demand.packets - 1) * demand.pace)
     return _Frame(
         graph.indptr,
         graph.indices,
@@ -86,7 +88,9 @@ def _empty_frame(problem: Problem, demand: Demand, crowding_weight: float) -> _F
         routes.next_hop,
         arc=np.where(hops.high, np.unique(hops.keys, return_inverse=True)[1], -1),
         capacity=np.floor(hops.capacity),
+        own=demand.own,
         packets=demand.packets,
+        pace=demand.pace,
         first_cell=demand.first_cell,
         releases=demand.releases,
         afterwards=routes.sum_to_sink(last_cells) - last_cells,
@@ -198,7 +202,8 @@ def _close_slot(frame: _Frame, order: Integers) -> int:
 def _is_ready(frame: _Frame, hop: int) -> bool:
     placed = frame.placed[hop]
     is_open = frame.first_cell[hop] + placed < frame.first_cell[hop + 1]
-    return bool(is_open & (frame.arrived[hop] >= min(placed + 1, frame.packets[hop])))
+    needed = packets_needed(placed, frame.own[hop], frame.packets[hop], frame.pace[hop])
+    return bool(is_open & (frame.arrived[hop] >= needed))
 
 
 @inline

@@ -1,14 +1,16 @@
 """Which links cannot share a slot and a channel."""
 
+from collections.abc import Sequence
 from typing import Literal, get_args
 
 import numpy as np
 from scipy import sparse
 
-from airthrift.compiled import Bools, Indices
+from airthrift.compiled import Bools, Indices, Integers
 from airthrift.errors import InputError
-from airthrift.mesh.network import Network
+from airthrift.mesh.network import Links, Network
 from airthrift.mesh.network.geometry import pairs_within
+from airthrift.mesh.network.links import find_keys, link_keys
 
 Rule = Literal["acknowledged", "receiver"]
 """``acknowledged``: either end of one link hears either end of the other.
@@ -24,6 +26,23 @@ def hearing(network: Network) -> sparse.csr_array:
         pairs = np.vstack([pairs, pairs_within(network.positions_m, network.interference_range_m)])
     one_way = _pattern(pairs[:, 0], pairs[:, 1], (len(network), len(network)))
     return one_way + one_way.T
+
+
+def heard_links(network: Network, hopping: Sequence[int] = ()) -> Links:
+    """Both directions of each pair that hear each other, with the mean PDR on these channels."""
+    links, trace = network.links, network.trace
+    pdr = links.pdr if trace is None else trace.on_channels(hopping).mean(axis=(0, 1), dtype=float)
+    src, dst = hearing(network).nonzero()
+    return Links.of(src, dst, np.append(pdr.round(4), 0.0)[describing(links, src, dst)])
+
+
+def describing(links: Links, src: Indices, dst: Indices) -> Integers:
+    """The best low-speed link in each direction, or else in the reverse one, or else -1."""
+    best_first = np.append(np.argsort(-links.pdr, kind="stable"), -1)
+    keys = link_keys(links.src, links.dst, links.high)[best_first[:-1]]
+    found = find_keys(keys, link_keys(src, dst, False))
+    found[found < 0] = find_keys(keys, link_keys(dst, src, False)[found < 0])
+    return best_first[found]
 
 
 def conflict_graph(

@@ -1,6 +1,8 @@
 """From a network to a verified plan: routes and frame, improved together."""
 
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
 
 import numpy as np
 
@@ -12,11 +14,12 @@ from airthrift.mesh.problem import Problem, Scheduler
 from airthrift.mesh.routing import assemble_routes, shortest_parents
 from airthrift.mesh.slotframe.bounds import clique_cells
 from airthrift.mesh.slotframe.builder import place_cells
-from airthrift.mesh.slotframe.demand import cell_demand
+from airthrift.mesh.slotframe.demand import Demand, cell_demand
 from airthrift.mesh.slotframe.draft import Draft
 from airthrift.mesh.slotframe.hopping import choose_hopping
 from airthrift.mesh.slotframe.options import PlanOptions
 from airthrift.mesh.slotframe.plan import Plan
+from airthrift.mesh.slotframe.rounds import in_rounds
 from airthrift.progress import Progress, silent
 
 # Rounds of relief are bounded by the work in them, never by time, so that plans repeat.
@@ -32,10 +35,47 @@ def plan(
     progress: Progress = silent,
 ) -> Plan:
     """Plan ``network``. A ``scheduler`` takes the first choice of links in every slot."""
-    options = options or PlanOptions()
-    channels, hopping = choose_hopping(network, options.channels, options.hopping)
     progress("finding routes", 0.0)
-    drafter = _Drafter(network, usable_arcs(network, hopping), options, channels)
+    drafter = Drafter.of(network, options or PlanOptions())
+    best = best_draft(drafter, scheduler, progress)
+    progress("verifying", 0.0)
+    return best.to_plan(drafter.options, drafter.hopping)
+
+
+@dataclass(frozen=True)
+class Drafter:
+    """Turns any choice of parents in one network into a draft."""
+
+    network: Network
+    arcs: Arcs
+    options: PlanOptions
+    channels: int
+    hopping: tuple[int, ...]
+
+    @classmethod
+    def of(cls, network: Network, options: PlanOptions) -> Self:
+        """Settle the channels, and the arcs that are usable on them."""
+        channels, hopping = choose_hopping(network, options.channels, options.hopping)
+        return cls(network, usable_arcs(network, hopping), options, channels, hopping)
+
+    def sized(self, parent_arc: Integers) -> tuple[Problem, Demand]:
+        """The routes, and the cells that they need."""
+        network, options = self.network, self.options
+        routes = assemble_routes(network, self.arcs, parent_arc)
+        problem = Problem(network, routes, options.interference, self.channels)
+        return problem, cell_demand(routes, network.traffic, options.target, options.max_attempts)
+
+    def draft(self, parent_arc: Integers) -> Draft:
+        """The routes, with their cells placed."""
+        problem, demand = self.sized(parent_arc)
+        return Draft(problem, demand, place_cells(problem, demand))
+
+
+def best_draft(
+    drafter: Drafter, scheduler: Scheduler | None = None, progress: Progress = silent
+) -> Draft:
+    """The shortest frame found, before it is verified."""
+    network, options = drafter.network, drafter.options
     shortest = shortest_parents(network, drafter.arcs, options.metric)
     if (shortest < 0).all():
         raise InputError(
@@ -46,28 +86,10 @@ def plan(
     if options.routes == "balanced" and best.data_slots > _even_share(best):
         best = _balanced(drafter, shortest, best, progress)
     progress("placing cells", 0.0)
-    if scheduler:
-        policy = scheduler.start(best.problem, options.seed)
-        best = replace(best, placement=place_cells(best.problem, best.demand, policy))
-    else:
-        best = _with_best_order(best)
-    progress("verifying", 0.0)
-    return best.to_plan(options, hopping)
-
-
-@dataclass(frozen=True)
-class _Drafter:
-    network: Network
-    arcs: Arcs
-    options: PlanOptions
-    channels: int
-
-    def draft(self, parent_arc: Integers) -> Draft:
-        network, options = self.network, self.options
-        routes = assemble_routes(network, self.arcs, parent_arc)
-        problem = Problem(network, routes, options.interference, self.channels)
-        demand = cell_demand(routes, network.traffic, options.target, options.max_attempts)
-        return Draft(problem, demand, place_cells(problem, demand))
+    policy = scheduler.start(best.problem, options.seed) if scheduler else None
+    place = partial(place_cells, best.problem, policy=policy)
+    best = replace(best, placement=place(best.demand)) if policy else _refined(best, options)
+    return in_rounds(best, options, place)
 
 
 def _even_share(draft: Draft) -> float:
@@ -78,7 +100,7 @@ def _even_share(draft: Draft) -> float:
     return float(np.ceil(draft.demand.own[is_low].sum() / exits))
 
 
-def _balanced(drafter: _Drafter, shortest: Integers, best: Draft, progress: Progress) -> Draft:
+def _balanced(drafter: Drafter, shortest: Integers, best: Draft, progress: Progress) -> Draft:
     """Level the radios; then, while channels hold the frame back, steer traffic away from them."""
     options = drafter.options
     balancer = Balancer(drafter.network, drafter.arcs, shortest, options.target, options.seed)
@@ -87,12 +109,13 @@ def _balanced(drafter: _Drafter, shortest: Integers, best: Draft, progress: Prog
     rounds = int(np.clip(_ROUND_WORK // _work(best), _FEWEST_ROUNDS, _MOST_ROUNDS))
     for number in range(rounds + 1):
         draft = drafter.draft(balancer.parent_arc)
-        if _cost(draft) < _cost(best) and _at_risk(draft, options) <= at_risk:
+        new, old = ((each.excess_cells(options), _cost(each)) for each in (draft, best))
+        if new < old and _at_risk(draft, options) <= at_risk:
             best = draft
         if best.data_slots <= radio_slots or number == rounds:
             break
         progress("relieving crowded channels", number / rounds)
-        level = radio_slots + 0.3 * (best.data_slots - radio_slots)
+        level = radio_slots + (0.3, 0.6)[number % 2] * (best.data_slots - radio_slots)
         balancer.avoid_crowding(_channel_slots(draft) / best.data_slots, level)
     return best
 
@@ -120,10 +143,16 @@ def _channel_slots(draft: Draft) -> Floats:
     return at_node
 
 
-def _with_best_order(draft: Draft) -> Draft:
-    """No one weighing of urgency is best on every network, so try a few."""
-    others = (
-        replace(draft, placement=place_cells(draft.problem, draft.demand, crowding_weight=weight))
-        for weight in (0.0, 0.2, 1.2)
-    )
-    return min([draft, *others], key=_cost)
+def _refined(best: Draft, options: PlanOptions) -> Draft:
+    """No one headroom or weighing of urgency is best on every network, so try a few."""
+    problem = best.problem
+    has_spares = (best.demand.cells > best.demand.packets).any()
+    for headroom in (0.5, 4.0, 8.0) if has_spares else ():
+        traffic, attempts = problem.network.traffic, options.max_attempts
+        demand = cell_demand(problem.routes, traffic, options.target, attempts, headroom=headroom)
+        draft = Draft(problem, demand, place_cells(problem, demand))
+        best = min(best, draft, key=lambda each: (each.excess_cells(options), _cost(each)))
+    for weight in (0.0, 0.2, 1.2):
+        placement = place_cells(problem, best.demand, crowding_weight=weight)
+        best = min(best, replace(best, placement=placement), key=_cost)
+    return best

@@ -22,6 +22,8 @@ class Choices(NamedTuple):
     """One over the capacity of a high-speed arc; negative on a low-speed one."""
     toll: Floats
     """What a cell on the arc costs, relative to others."""
+    kept: Floats
+    """Cells that the arc has already. The toll is paid for each cell more, and each fewer."""
 
 
 class Forest(NamedTuple):
@@ -99,7 +101,8 @@ def _move(
             if arc >= 0:
                 old = _cells(choices, arc, before)
                 sent = _cells(choices, arc, before + change) - old
-                energy += price * choices.toll[arc] * sent
+                surplus = old - choices.kept[arc]
+                energy += price * choices.toll[arc] * (abs(surplus + sent) - abs(surplus))
                 scale = choices.slots_per_cell[arc]
                 if scale >= 0:
                     energy, sent = energy + _excess(old * scale, sent * scale, level), 0.0

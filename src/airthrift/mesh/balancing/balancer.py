@@ -41,6 +41,7 @@ class Balancer:
             *_cell_model(quality, delivery),
             np.where(arcs.high, 1.0 / arcs.capacity, -1.0),
             self._tolls.copy(),
+            np.zeros(len(arcs)),
         )
         self._crowding = np.zeros(len(network))
         parent_arc = np.where(shortest < 0, -1, np.searchsorted(self._allowed, shortest))
@@ -89,6 +90,15 @@ class Balancer:
             self._sweep(0.1, 0.94 * level, temperature)
         self._shorten(sweeps=2)
 
+    def stay_close(self, packets_before: Floats, level: float, price: float) -> None:
+        """Bring radios towards ``level`` slots, paying ``price`` for each cell that changes.
+
+        ``packets_before`` is what each arc carried in the plan that is being replaced.
+        """
+        self._choices.kept[:] = _estimated_cells(self._choices, packets_before[self._allowed])
+        for temperature in np.linspace(0.35, 0.0, 12):
+            self._sweep(price, level, price * temperature)
+
     def _shorten(self, sweeps: int) -> None:
         """Undo the detours that do not help the busiest radio."""
         tiny, level = 1e-6, self.busiest
@@ -131,6 +141,13 @@ def _cell_model(quality: Floats, delivery: float | None) -> tuple[Floats, Floats
     return 1.0 / quality, np.where(tries > 1.0, tries + 0.5 - 1.0 / quality, 0.0).clip(min=0.0)
 
 
+def _estimated_cells(
+    choices: Choices, packets: Floats, arc: Integers | slice = slice(None)
+) -> Floats:
+    cells: Floats = choices.per_packet[arc] * packets + choices.pooled[arc] * np.sqrt(packets)
+    return cells
+
+
 def _loaded_forest(
     network: Network, tree: Routes, choices: Choices, parent_arc: Integers
 ) -> Forest:
@@ -139,8 +156,7 @@ def _loaded_forest(
     tx, rx, arc = tree.hops.tx, tree.hops.rx, parent_arc[tree.hops.tx]
     parent, packets = np.full(len(network), -1, np.int32), np.zeros(len(network))
     parent[tx], packets[tx] = rx, tree.carried(own[tx])
-    cells = choices.per_packet[arc] * packets[tx] + choices.pooled[arc] * np.sqrt(packets[tx])
-    busy = tree.radio_load(cells, len(network))
+    busy = tree.radio_load(_estimated_cells(choices, packets[tx], arc), len(network))
     # A relay must also finish early enough for its last packet to cross the later hops.
     busy[tx] += tree.depth - 1 + tree.hops.high
     return Forest(parent_arc, parent, packets, busy)

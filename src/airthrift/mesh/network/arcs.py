@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from airthrift.compiled import Bools, Floats, Indices, Integers
-from airthrift.errors import InputError
 from airthrift.mesh.network.links import Trace, link_keys
 from airthrift.mesh.network.model import Network
 
@@ -77,12 +76,5 @@ def round_trip_delivery(
     trace: Trace, forward: Integers, backward: Integers, hopping: Sequence[int] = ()
 ) -> NDArray[np.float32]:
     """The chance of data and acknowledgement both arriving: shape (windows, channels, arcs)."""
-    pdr = trace.pdr
-    if hopping and trace.channels:
-        if unmeasured := [channel for channel in hopping if channel not in trace.channels]:
-            raise InputError(
-                f"the trace has no measurement on channel {unmeasured[0]}; "
-                f"it covers {', '.join(map(str, trace.channels))}"
-            )
-        pdr = pdr[:, [trace.channels.index(channel) for channel in hopping]]
+    pdr = trace.on_channels(hopping)
     return pdr[:, :, forward] * pdr[:, :, backward]

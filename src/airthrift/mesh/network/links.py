@@ -1,5 +1,6 @@
 """Directed links, as measured or as given."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Self
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from airthrift.compiled import Bools, Floats, Indices, Integers
+from airthrift.errors import InputError
 
 MAX_LINKS = 40_000_000
 
@@ -89,6 +91,17 @@ class Trace:
     channels: tuple[int, ...]
     """The channel number of each column; empty where channels are unknown."""
     window_s: float
+
+    def on_channels(self, hopping: Sequence[int]) -> NDArray[np.float32]:
+        """``pdr`` on these channels alone; on all, if there are none or channels are unknown."""
+        if not hopping or not self.channels:
+            return self.pdr
+        if unmeasured := [channel for channel in hopping if channel not in self.channels]:
+            raise InputError(
+                f"the trace has no measurement on channel {unmeasured[0]}; "
+                f"it covers {', '.join(map(str, self.channels))}"
+            )
+        return self.pdr[:, [self.channels.index(channel) for channel in hopping]]
 
 
 def link_keys(src: ArrayLike, dst: ArrayLike, high: ArrayLike) -> Integers:

@@ -28,12 +28,28 @@ def shortest_routes(network: Network, metric: Metric = "etx") -> Routes:
     return assemble_routes(network, arcs, shortest_parents(network, arcs, metric))
 
 
-def shortest_parents(network: Network, arcs: Arcs, metric: Metric = "etx") -> Integers:
-    """The arc on which each node's shortest route starts; -1 for sinks and unreachable nodes."""
+def shortest_parents(
+    network: Network, arcs: Arcs, metric: Metric = "etx", scale: Floats | float = 1.0
+) -> Integers:
+    """The arc on which each node's shortest route starts; -1 for sinks and unreachable nodes.
+
+    The cost of each arc is multiplied by ``scale``.
+    """
     if metric not in get_args(Metric):
         raise InputError(f"the route metric is etx or hops, not {metric!r}")
     _require_a_way_to_a_sink(network, arcs)
-    cost = _arc_costs(arcs, metric)
+    outward, pairs, allowed = outward_graph(network, arcs, arc_costs(arcs, metric) * scale)
+    _, parent, _ = dijkstra(
+        outward, indices=np.flatnonzero(network.is_sink), min_only=True, return_predecessors=True
+    )
+    found = find_keys(pairs, link_keys(np.arange(len(network)), parent, False))
+    return np.where(parent < 0, -1, np.append(allowed, -1)[found])
+
+
+def outward_graph(
+    network: Network, arcs: Arcs, cost: Floats
+) -> tuple[sparse.csr_array, Integers, Integers]:
+    """The cost from each possible parent to each child, and the key and arc of each such pair."""
     allowed = np.flatnonzero(
         ~network.is_sink[arcs.tx] & (network.is_relay | network.is_sink)[arcs.rx]
     )
@@ -44,14 +60,11 @@ def shortest_parents(network: Network, arcs: Arcs, metric: Metric = "etx") -> In
     outward = sparse.csr_array(
         (cost[allowed], (arcs.rx[allowed], arcs.tx[allowed])), shape=(len(network), len(network))
     )
-    _, parent, _ = dijkstra(
-        outward, indices=np.flatnonzero(network.is_sink), min_only=True, return_predecessors=True
-    )
-    found = find_keys(pairs, link_keys(np.arange(len(network)), parent, False))
-    return np.where(parent < 0, -1, np.append(allowed, -1)[found])
+    return outward, pairs, allowed
 
 
-def _arc_costs(arcs: Arcs, metric: Metric) -> Floats:
+def arc_costs(arcs: Arcs, metric: Metric) -> Floats:
+    """What crossing each arc adds to the length of a route."""
     usual = 1.0 / arcs.quality.clip(min=WEAK_QUALITY) if metric == "etx" else 1.0
     last_resort = _LAST_RESORT / (arcs.quality + arcs.mean_quality)
     cost: Floats = np.where(arcs.quality < WEAK_QUALITY, last_resort, usual)

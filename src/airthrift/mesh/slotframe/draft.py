@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from airthrift.compiled import Integers
 from airthrift.errors import CheckError
+from airthrift.mesh.interference import heard_links
 from airthrift.mesh.problem import Problem
 from airthrift.mesh.slotframe.bounds import bottlenecks
 from airthrift.mesh.slotframe.builder import Placement
@@ -28,9 +30,28 @@ class Draft:
         """The number of slots in use."""
         return self.placement.data_slots
 
+    @property
+    def radio_cells(self) -> Integers:
+        """The cells of each node's low-speed radio, the shared one included."""
+        load = self.problem.routes.radio_load(self.demand.cells, len(self.problem.network))
+        return load.astype(np.int64) + 1
+
+    def excess_cells(self, options: PlanOptions) -> int:
+        """By how many cells the busiest radio exceeds ``options.max_cells_per_node``."""
+        limit = options.max_cells_per_node
+        return max(0, int(self.radio_cells.max()) - limit) if limit else 0
+
     def to_plan(self, options: PlanOptions, hopping: tuple[int, ...]) -> Plan:
         """The plan, once it has passed the verifier and carries ``options.interval_s``."""
         network, routes, demand = self.problem.network, self.problem.routes, self.demand
+        if self.excess_cells(options):
+            busiest = int(self.radio_cells.argmax())
+            raise CheckError(
+                f"--max-cells-per-node {options.max_cells_per_node} cannot be met: on the best "
+                f"routes found, {'the sink' if network.is_sink[busiest] else 'node'} "
+                f"{network.ids[busiest]!r} needs {self.radio_cells[busiest]} cells. Raise the "
+                "limit, or add sinks or second radios (see mesh upgrade)"
+            )
         arcs = routes.hops
         plan = Plan(
             ids=network.ids,
@@ -54,10 +75,16 @@ class Draft:
             interference=self.problem.rule,
             delivery=options.target,
             max_attempts=options.max_attempts,
+            headroom=demand.headroom,
             bottlenecks=bottlenecks(self.problem, demand),
             technology=network.technology,
             range_m=network.range_m,
             interference_range_m=network.interference_range_m,
+            routing=options.routes,
+            metric=options.metric,
+            max_cells_per_node=options.max_cells_per_node,
+            max_queue=options.max_queue,
+            heard=heard_links(network, hopping),
         )
         require_valid(verify(network, plan), "through a bug in airthrift, the plan")
         if options.interval_s is not None and plan.frame_s > options.interval_s:

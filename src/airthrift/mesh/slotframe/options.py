@@ -32,6 +32,10 @@ class PlanOptions:
     slot_ms: float = 10.0
     interval_s: float | None = None
     """How often each node reports. A frame that is longer fails the plan."""
+    max_cells_per_node: int | None = None
+    """The size of a mote's cell table, which holds the shared cell too. It binds sinks as well."""
+    max_queue: int | None = None
+    """A mote's packet buffers, of which one is kept for beacons."""
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -42,6 +46,8 @@ class PlanOptions:
             ("max_attempts", 1, 255),
             ("slot_ms", 0.001, 1e6),
             ("interval_s", 1e-6, math.inf),
+            ("max_cells_per_node", 2, math.inf),
+            ("max_queue", 2, math.inf),
             ("seed", 0, math.inf),
         ]:
             value = getattr(self, name)

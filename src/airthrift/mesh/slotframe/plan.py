@@ -8,10 +8,16 @@ import numpy as np
 
 from airthrift.compiled import Bools, Floats, Indices, Integers
 from airthrift.mesh.interference import Rule
+from airthrift.mesh.network import Links
+from airthrift.mesh.routing import Metric
 from airthrift.mesh.slotframe.bounds import Bottleneck
+from airthrift.mesh.slotframe.options import Routing
 
 SHARED_SLOT = 0
 """Every node has a shared cell here, at channel offset 0, for beacons, joining and keep-alives."""
+
+BEACON_BUFFERS = 1
+"""Packet buffers of a mote that data cannot count on."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,10 +83,21 @@ class Plan:
     """The target for each node, or ``None`` in a plan that assumes no loss."""
     max_attempts: int
     """Transmissions of one packet on one hop before it is dropped."""
+    headroom: float
+    """How the spare cells were paced; see :func:`~.demand.cell_demand`."""
     bottlenecks: tuple[Bottleneck, ...]
     technology: str
     range_m: float | None
     interference_range_m: float | None
+    routing: Routing
+    metric: Metric
+    max_cells_per_node: int | None
+    max_queue: int | None
+    heard: Links
+    """Each direction in which one low-speed radio hears another; ``pdr`` 0 where it only disturbs.
+
+    An export needs them to keep several trees on one clock, and to simulate collisions.
+    """
 
     @cached_property
     def data_slots(self) -> int:

@@ -16,11 +16,13 @@ from airthrift.errors import InputError
 from airthrift.files.documents import parse_json, require_format, validate
 from airthrift.files.text import read_text
 from airthrift.mesh.interference import Rule
-from airthrift.mesh.network.links import find_keys, link_keys
+from airthrift.mesh.network.links import Links, find_keys, link_keys
 from airthrift.mesh.network.model import MAX_TRAFFIC
+from airthrift.mesh.routing import Metric
 from airthrift.mesh.slotframe.bounds import Bottleneck
 from airthrift.mesh.slotframe.demand import MAX_CELLS, require_size
 from airthrift.mesh.slotframe.figures import NodeFigures, hop_packets, node_figures
+from airthrift.mesh.slotframe.options import Routing
 from airthrift.mesh.slotframe.plan import SHARED_SLOT, Cells, Hops, Plan, Risk
 
 FORMAT = "airthrift-plan"
@@ -58,6 +60,12 @@ class _Node(TypedDict):
     id: str
 
 
+class _Heard(TypedDict):
+    src: list[_Integer]
+    dst: list[_Integer]
+    pdr: list[_Share]
+
+
 @with_config(_FINITE)
 class _Document(TypedDict):
     length: _Count
@@ -67,9 +75,14 @@ class _Document(TypedDict):
     interference: Rule
     delivery: _Share | None
     max_attempts: _Count
+    headroom: Annotated[float, Field(ge=0, le=100)]
     technology: str
     range_m: _Positive | None
     interference_range_m: _Positive | None
+    routing: Routing
+    metric: Metric
+    max_cells_per_node: _Count | None
+    max_queue: _Count | None
     sinks: Annotated[list[str], Field(min_length=1)]
     unreachable: list[str]
     risks: list[Risk]
@@ -77,6 +90,7 @@ class _Document(TypedDict):
     nodes: list[_Node]
     routes: list[_Hop]
     cells: list[_Cell]
+    heard: _Heard
 
 
 def to_document(plan: Plan) -> dict[str, Any]:
@@ -98,10 +112,15 @@ def to_document(plan: Plan) -> dict[str, Any]:
         "interference": plan.interference,
         "delivery": plan.delivery,
         "max_attempts": plan.max_attempts,
+        "headroom": plan.headroom,
         "technology": plan.technology,
         "analysis_only": plan.analysis_only,
         "range_m": plan.range_m,
         "interference_range_m": plan.interference_range_m,
+        "routing": plan.routing,
+        "metric": plan.metric,
+        "max_cells_per_node": plan.max_cells_per_node,
+        "max_queue": plan.max_queue,
         "sinks": list(plan.sinks),
         "unreachable": list(plan.unreachable),
         "at_risk": list(plan.at_risk),
@@ -111,6 +130,7 @@ def to_document(plan: Plan) -> dict[str, Any]:
         "nodes": _node_entries(plan, figures),
         "routes": _hop_entries(plan),
         "cells": _cell_entries(plan),
+        "heard": {name: getattr(plan.heard, name).tolist() for name in ("src", "dst", "pdr")},
     }
 
 
@@ -187,13 +207,28 @@ def read_plan(path: str | Path) -> Plan:
         interference=document["interference"],
         delivery=document["delivery"],
         max_attempts=document["max_attempts"],
+        headroom=document["headroom"],
         bottlenecks=tuple(document["bottlenecks"]),
         technology=document["technology"],
         range_m=document["range_m"],
         interference_range_m=document["interference_range_m"],
+        routing=document["routing"],
+        metric=document["metric"],
+        max_cells_per_node=document["max_cells_per_node"],
+        max_queue=document["max_queue"],
+        heard=_read_heard(
+            document["heard"], [index[node["id"]] for node in document["nodes"]], path
+        ),
     )
     require_size(hop_packets(plan).sum())
     return plan
+
+
+def _read_heard(heard: _Heard, numbers: list[int], path: str | Path) -> Links:
+    src, dst, pdr = heard["src"], heard["dst"], heard["pdr"]
+    if not len(src) == len(dst) == len(pdr) or not set(src + dst) <= set(range(len(numbers))):
+        raise InputError(f"{path}: heard: needs three equally long lists, and places in nodes")
+    return Links.of(np.take(numbers, src), np.take(numbers, dst), pdr)
 
 
 def _read_links(entries: Sequence[_Link], index: dict[str, int]) -> tuple[Indices, Indices, Bools]:

@@ -20,7 +20,7 @@ from airthrift.mesh.network.geometry import pairs_within
 from airthrift.mesh.network.links import find_keys, link_keys
 from airthrift.mesh.routing.routes import accumulate
 from airthrift.mesh.slotframe.figures import hop_packets, node_figures
-from airthrift.mesh.slotframe.plan import SHARED_SLOT, Cells, Hops, Plan
+from airthrift.mesh.slotframe.plan import BEACON_BUFFERS, SHARED_SLOT, Cells, Hops, Plan
 
 _LISTED = 5
 
@@ -80,10 +80,21 @@ def frame_faults(plan: Plan) -> list[str]:
     faults += _each(
         ~continues, lambda hop: f"the route over {_link(plan, hops, hop)} reaches no sink"
     )
-    return faults + _each(
-        node_figures(plan).stranded > 0,
-        lambda node: f"a packet from {plan.ids[node]!r} reaches no sink within the frame",
-    )
+    return faults + _node_faults(plan)
+
+
+def _node_faults(plan: Plan) -> list[str]:
+    figures = node_figures(plan)
+    sends_low = np.isin(np.arange(len(plan.ids)), plan.hops.tx[~plan.hops.high])
+    buffers = (figures.peak_queue + BEACON_BUFFERS) * sends_low
+    faults = []
+    for bad, cause in [
+        (figures.stranded > 0, "a packet from {!r} reaches no sink within the frame"),
+        (figures.radio_cells > (plan.max_cells_per_node or np.inf), "{!r} has too many cells"),
+        (buffers > (plan.max_queue or np.inf), "{!r} has too long a queue"),
+    ]:
+        faults += _each(bad, lambda node, cause=cause: cause.format(plan.ids[node]))
+    return faults
 
 
 def _hopping_faults(plan: Plan) -> Iterator[str]:

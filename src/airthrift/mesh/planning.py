@@ -14,7 +14,7 @@ from airthrift.mesh.problem import Problem, Scheduler
 from airthrift.mesh.routing import assemble_routes, shortest_parents
 from airthrift.mesh.slotframe.bounds import clique_cells
 from airthrift.mesh.slotframe.builder import place_cells
-from airthrift.mesh.slotframe.demand import Demand, cell_demand
+from airthrift.mesh.slotframe.demand import HEADROOM, Demand, cell_demand
 from airthrift.mesh.slotframe.draft import Draft
 from airthrift.mesh.slotframe.hopping import choose_hopping
 from airthrift.mesh.slotframe.options import PlanOptions
@@ -58,12 +58,13 @@ class Drafter:
         channels, hopping = choose_hopping(network, options.channels, options.hopping)
         return cls(network, usable_arcs(network, hopping), options, channels, hopping)
 
-    def sized(self, parent_arc: Integers) -> tuple[Problem, Demand]:
+    def sized(self, parent_arc: Integers, headroom: float = HEADROOM) -> tuple[Problem, Demand]:
         """The routes, and the cells that they need."""
         network, options = self.network, self.options
         routes = assemble_routes(network, self.arcs, parent_arc)
         problem = Problem(network, routes, options.interference, self.channels)
-        return problem, cell_demand(routes, network.traffic, options.target, options.max_attempts)
+        traffic, attempts = network.traffic, options.max_attempts
+        return problem, cell_demand(routes, traffic, options.target, attempts, headroom=headroom)
 
     def draft(self, parent_arc: Integers) -> Draft:
         """The routes, with their cells placed."""
@@ -105,12 +106,12 @@ def _balanced(drafter: Drafter, shortest: Integers, best: Draft, progress: Progr
     options = drafter.options
     balancer = Balancer(drafter.network, drafter.arcs, shortest, options.target, options.seed)
     balancer.level_radios(lambda done: progress("balancing routes", done))
-    radio_slots, at_risk = balancer.busiest, _at_risk(best, options)
+    radio_slots, at_risk = balancer.busiest, nodes_at_risk(best, options)
     rounds = int(np.clip(_ROUND_WORK // _work(best), _FEWEST_ROUNDS, _MOST_ROUNDS))
     for number in range(rounds + 1):
         draft = drafter.draft(balancer.parent_arc)
         new, old = ((each.excess_cells(options), _cost(each)) for each in (draft, best))
-        if new < old and _at_risk(draft, options) <= at_risk:
+        if new < old and nodes_at_risk(draft, options) <= at_risk:
             best = draft
         if best.data_slots <= radio_slots or number == rounds:
             break
@@ -129,7 +130,8 @@ def _work(draft: Draft) -> int:
     return int(draft.demand.cells @ np.diff(draft.problem.conflicts.indptr)) + 1
 
 
-def _at_risk(draft: Draft, options: PlanOptions) -> set[int]:
+def nodes_at_risk(draft: Draft, options: PlanOptions) -> set[int]:
+    """The nodes whose packets are not assured of the delivery target."""
     is_failing = (draft.demand.own > 0) & (draft.demand.delivery < options.delivery)
     return set(draft.problem.routes.hops.tx[is_failing].tolist())
 

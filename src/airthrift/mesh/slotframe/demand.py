@@ -16,6 +16,7 @@ from airthrift.errors import InputError
 from airthrift.mesh.routing import Routes
 
 MAX_CELLS = 10_000_000
+HEADROOM = 2.0
 
 _BEST_EFFORT_ATTEMPTS = 8
 """Cells a packet on a hop that cannot meet the target: 802.15.4's highest retry limit."""
@@ -51,7 +52,7 @@ def cell_demand(
     delivery: float | None,
     attempts: int,
     own: Integers | None = None,
-    headroom: float = 2.0,
+    headroom: float = HEADROOM,
 ) -> Demand:
     """Cells for ``delivery`` from every node, or with ``None`` one cell a packet and hop.
 

@@ -6,6 +6,7 @@ in the planner's cannot hide itself.
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from scipy.special import bdtr
 
 from airthrift.compiled import Bools, Indices, Integers, kernel
 from airthrift.errors import CheckError
-from airthrift.mesh.network import Arcs, Network, usable_arcs
+from airthrift.mesh.network import Arcs, Links, Network, usable_arcs
 from airthrift.mesh.network.geometry import pairs_within
 from airthrift.mesh.network.links import find_keys, link_keys
 from airthrift.mesh.routing.routes import accumulate
@@ -95,6 +96,13 @@ def _node_faults(plan: Plan) -> list[str]:
     ]:
         faults += _each(bad, lambda node, cause=cause: cause.format(plan.ids[node]))
     return faults
+
+
+def recorded_collisions(plan: Plan) -> list[str]:
+    """The collisions among the nodes that hear each other by the plan's own record."""
+    recorded = Network.of(plan.ids, Links.of(plan.heard.src, plan.heard.dst), name="the plan")
+    numbers = np.arange(len(plan.ids), dtype=np.int32)
+    return _collisions(recorded, replace(plan, interference_range_m=None), numbers)
 
 
 def _hopping_faults(plan: Plan) -> Iterator[str]:

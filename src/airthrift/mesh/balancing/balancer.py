@@ -90,14 +90,18 @@ class Balancer:
             self._sweep(0.1, 0.94 * level, temperature)
         self._shorten(sweeps=2)
 
-    def stay_close(self, packets_before: Floats, level: float, price: float) -> None:
-        """Bring radios towards ``level`` slots, paying ``price`` for each cell that changes.
+    def near(self, packets_before: Floats, level: float, price: float) -> Integers:
+        """Parents that bring radios towards ``level`` slots, at ``price`` for each changed cell.
 
-        ``packets_before`` is what each arc carried in the plan that is being replaced.
+        ``packets_before`` is what each arc carried in the plan that is being replaced. The
+        balancer's own forest stays as it is.
         """
+        start = deepcopy(self._forest)
         self._choices.kept[:] = _estimated_cells(self._choices, packets_before[self._allowed])
         for temperature in np.linspace(0.35, 0.0, 12):
             self._sweep(price, level, price * temperature)
+        parent_arc, self._forest = self.parent_arc, start
+        return parent_arc
 
     def _shorten(self, sweeps: int) -> None:
         """Undo the detours that do not help the busiest radio."""

@@ -82,7 +82,6 @@ class Draft:
             interference_range_m=network.interference_range_m,
             routing=options.routes,
             metric=options.metric,
-            headroom=demand.headroom,
             max_cells_per_node=options.max_cells_per_node,
             max_queue=options.max_queue,
             heard=heard_links(network, hopping),

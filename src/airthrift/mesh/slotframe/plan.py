@@ -91,8 +91,6 @@ class Plan:
     interference_range_m: float | None
     routing: Routing
     metric: Metric
-    headroom: float
-    """As in :func:`airthrift.mesh.slotframe.demand.cell_demand`."""
     max_cells_per_node: int | None
     max_queue: int | None
     heard: Links

@@ -81,7 +81,6 @@ class _Document(TypedDict):
     interference_range_m: _Positive | None
     routing: Routing
     metric: Metric
-    headroom: Annotated[float, Field(ge=0, le=100)]
     max_cells_per_node: _Count | None
     max_queue: _Count | None
     sinks: Annotated[list[str], Field(min_length=1)]
@@ -120,7 +119,6 @@ def to_document(plan: Plan) -> dict[str, Any]:
         "interference_range_m": plan.interference_range_m,
         "routing": plan.routing,
         "metric": plan.metric,
-        "headroom": plan.headroom,
         "max_cells_per_node": plan.max_cells_per_node,
         "max_queue": plan.max_queue,
         "sinks": list(plan.sinks),
@@ -216,7 +214,6 @@ def read_plan(path: str | Path) -> Plan:
         interference_range_m=document["interference_range_m"],
         routing=document["routing"],
         metric=document["metric"],
-        headroom=document["headroom"],
         max_cells_per_node=document["max_cells_per_node"],
         max_queue=document["max_queue"],
         heard=_read_heard(

@@ -1,5 +1,5 @@
 """One function for each command: read, compute, write."""
 
-from airthrift.api import backscatter, mesh
+import lazy_loader
 
-__all__ = ["backscatter", "mesh"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

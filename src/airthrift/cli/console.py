@@ -1,6 +1,7 @@
 """What all commands share: the common options, results on stdout and progress on stderr."""
 
 import json
+import logging
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -50,6 +51,14 @@ def warn(*messages: str, label: str = "note") -> None:
     """Print each message on stderr."""
     for message in messages:
         print(f"{label}: {printable(message)}", file=sys.stderr)
+
+
+class NoteHandler(logging.Handler):
+    """Shows what the library logs as notes on stderr."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        """Print one record."""
+        warn(record.getMessage())
 
 
 def printable(value: object) -> str:

@@ -1,5 +1,6 @@
 """The ``airthrift`` program."""
 
+import logging
 import sys
 
 import typer
@@ -11,8 +12,9 @@ from airthrift.cli import (
     mesh_networks,
     mesh_planning,
     mesh_simulation,
+    studies,
 )
-from airthrift.cli.console import warn
+from airthrift.cli.console import NoteHandler, warn
 from airthrift.errors import AirthriftError
 
 
@@ -29,7 +31,7 @@ def _group(purpose: str, *parts: typer.Typer) -> typer.Typer:
     return group
 
 
-app = _group("Spend less airtime and less power in IoT radio networks.")
+app = _group("Spend less airtime and less power in IoT radio networks.", studies.app)
 app.add_typer(
     _group(
         "Schedule the links of a multi-hop network.",
@@ -52,6 +54,9 @@ app.add_typer(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run one command. Exit with 0 when done, 1 when a check failed and 2 on bad input."""
+    log = logging.getLogger("airthrift")
+    log.handlers = [NoteHandler()]
+    log.setLevel(logging.INFO)
     try:
         app(arguments, prog_name="airthrift")
     except AirthriftError as error:

@@ -1,0 +1,3 @@
+from . import backscatter as backscatter
+from . import mesh as mesh
+from .studies import sweep as sweep

@@ -1,0 +1,1 @@
+"""Studies: a grid of runs, spread over Dask workers and kept in a journal."""

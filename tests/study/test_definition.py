@@ -1,0 +1,51 @@
+import pytest
+
+from airthrift.errors import InputError
+from airthrift.study.definition import read_study
+
+
+@pytest.fixture
+def runs_of(tmp_path):
+    def read(text):
+        (tmp_path / "study.toml").write_text(text)
+        return read_study(tmp_path / "study.toml").runs
+
+    return read
+
+
+def test_lists_are_axes_and_the_seed_varies_fastest(runs_of):
+    runs = runs_of('task = "mesh.plan"\nseeds = [3, 5]\n[grid]\nsinks = 2\nchannels = [1, 4]')
+    assert [tuple(run.parameters.values()) for run in runs] == [
+        (2, 1, 3),
+        (2, 1, 5),
+        (2, 4, 3),
+        (2, 4, 5),
+    ]
+
+
+def test_a_run_is_new_when_a_file_that_it_names_has_changed(runs_of, tmp_path):
+    def key(pdr, more=""):
+        (tmp_path / "net.csv").write_text(f"src,dst,pdr\na,s,{pdr}\n")
+        return runs_of(f'task = "mesh.plan"\n{more}\n[grid]\nfile = "net.csv"\nsink = "s"')[0].key
+
+    assert key(1) == key(1, "seeds = 9") != key(0.9)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('task = "mesh.plot"', "the task is mesh.plan"),
+        ('task = "mesh.plan"\ngrid.chanels = 2', "chanels is no parameter"),
+        ('task = "mesh.plan"\ngrid.channels = [1, "many"]', "channels.*found 'many'"),
+        ('task = "mesh.simulate"\ngrid.load = [0.5, -1]', "load must be above 0"),
+        ('task = "backscatter.compare"', "needs a value for scenario"),
+        ('task = "mesh.plan"\ngrid.channels = []', "channels is empty"),
+        ('task = "mesh.plan"\ngrid.seed = [1, 2]', "write seeds ="),
+        ('task = "mesh.plan"\nseeds = 200000\ngrid.channels = [1, 2]', "over the limit"),
+        ('task = "mesh.plan"\nversion = 2', "version"),
+        ("task = mesh.plan", "not valid TOML"),
+    ],
+)
+def test_a_wrong_study_is_refused_before_anything_runs(runs_of, text, message):
+    with pytest.raises(InputError, match=message):
+        runs_of(text)

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, Self
 
@@ -16,6 +16,9 @@ ENCODINGS = ("FM0", "M2", "M4", "M8")
 
 RESPONSE_SHAPE = (4, 28)
 """A channel response: time windows by frequency bins."""
+
+MAX_LATENCY_S = 2.0
+"""The longest pause, unless the user sets another."""
 
 Source = Literal["simulated", "replayed", "hardware"]
 
@@ -57,16 +60,6 @@ class PowerLimits:
         if self.cable_loss_db < 0:
             raise InputError(f"cable_loss_db must be 0 or more, not {self.cable_loss_db:g}")
 
-    def permitted(self, powers_dbm: Sequence[float]) -> tuple[float, ...]:
-        """The steps up to ``max_power_dbm``. A cap below all of them is refused."""
-        cap_dbm = math.inf if self.max_power_dbm is None else self.max_power_dbm
-        if cap_dbm < min(powers_dbm):
-            raise InputError(
-                f"the limit of {cap_dbm:g} dBm is below the reader's lowest power, "
-                f"{min(powers_dbm):g} dBm"
-            )
-        return tuple(power_dbm for power_dbm in powers_dbm if power_dbm <= cap_dbm)
-
 
 @dataclass(frozen=True)
 class Capabilities:
@@ -99,6 +92,10 @@ class Capabilities:
         if math.isnan(power_dbm):
             return 0
         return max(bisect_right(self.powers_dbm, power_dbm) - 1, 0)
+
+    def nearest_rate(self, encoding: int) -> Rate:
+        """The fastest rate with this encoding, or else with the closest one."""
+        return min(self.rates, key=lambda rate: abs(rate.encoding - encoding))
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,6 +159,16 @@ class Observation:
     def total_reads(self) -> int:
         return sum(self.reads.values())
 
+    @property
+    def usable(self) -> bool:
+        """Whether the counts and times are fit to learn from."""
+        return (
+            self.connected
+            and 1e-6 < self.carrier_s < 1e6
+            and 0 <= self.pause_s < 1e7
+            and all(0 <= count < 1e9 for count in self.reads.values())
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class Goal:
@@ -171,7 +178,7 @@ class Goal:
     """
 
     reads_per_s: float
-    max_latency_s: float = 2.0
+    max_latency_s: float = MAX_LATENCY_S
     every_tag: bool = True
 
     def __post_init__(self) -> None:

@@ -37,7 +37,7 @@ def from_tensors(skeleton: Model, file: ModelFile, prefix: str = "") -> Model:
 
 def count_weights(model: object) -> int:
     """How many numbers ``model`` holds."""
-    return sum(tensor.size for tensor in to_tensors(model).values())
+    return sum(leaf.size for leaf in jax.tree.leaves(eqx.filter(model, eqx.is_array)))
 
 
 def _name(prefix: str, path: tuple[Any, ...]) -> str:

@@ -71,7 +71,7 @@ def run_burst(
             step_s = _poll(tag, exchange, polled, now_s, link, state, tally, random)
         now_s += step_s
         _charge(tag, step_s, now_s, link, state, tally, random)
-        if burst.probe and _is_measured(tally):
+        if burst.probe and _is_measured(state, tally):
             break
     return now_s
 
@@ -176,12 +176,12 @@ def _charge(
 
 
 @inline
-def _is_measured(tally: Floats) -> bool:
-    """Whether some tag has replied, and each one that did has also shown its power-up delay."""
+def _is_measured(state: Floats, tally: Floats) -> bool:
+    """Whether every tag that replied has shown its power-up delay and gone back to sleep."""
     heard = False
     for index in range(tally.shape[1]):
         if tally[READS, index] > 0.0:
-            if tally[POWER_UP_S, index] == 0.0:
+            if tally[POWER_UP_S, index] == 0.0 or state[CUTOFF_V, index] > 0.0:
                 return False
             heard = True
     return heard

@@ -1,6 +1,5 @@
 """What is in the room: the built-in scenarios, and the user's own in TOML."""
 
-import tomllib
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -11,10 +10,9 @@ from pydantic.dataclasses import dataclass
 from airthrift.backscatter.physics.tags import KINDS, Tag
 from airthrift.errors import InputError
 from airthrift.files.documents import validate
-from airthrift.files.text import read_text
+from airthrift.files.toml import read_toml
 
 MAX_TAGS = 50
-_MAX_FILE_BYTES = 2**20
 
 _Metres = Annotated[float, Field(ge=0.05, le=50)]
 _Decibels = Annotated[float, Field(ge=0, le=60)]
@@ -95,10 +93,7 @@ def load_scenario(name: str | Path) -> Scenario:
         return known
     if not Path(name).is_file():
         raise InputError(f"{name}: no such scenario file, and not one of {_names()}")
-    try:
-        fields = tomllib.loads(read_text(name, _MAX_FILE_BYTES))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{name}: not valid TOML: {error}") from None
+    fields = read_toml(name)
     base = SCENARIOS.get(str(fields.pop("base", "office")).lower())
     if base is None:
         raise InputError(f"{name}: base must be one of {_names()}")

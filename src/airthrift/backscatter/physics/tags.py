@@ -25,11 +25,11 @@ class Tag(NamedTuple):
 
 
 WISP = Tag(
-    turn_on_dbm=-3.2,
-    source_ohm=110e3,
+    turn_on_dbm=-3.41,
+    source_ohm=112e3,
     capacitance_f=47e-6,
     leak_ohm=2e6,
-    active_a=1.5e-3,
+    active_a=1.54e-3,
     on_v=2.4,
     off_v=1.8,
     off_spread_v=0.05,

@@ -3,6 +3,7 @@
 from importlib import import_module
 
 from airthrift.backscatter.link import PowerLimits, Reader
+from airthrift.backscatter.readers.regions import permitted_powers
 from airthrift.errors import InputError
 
 # Imported on demand: each needs libraries that the others do not.
@@ -24,3 +25,10 @@ def open_reader(url: str, limits: PowerLimits, seed: int = 0) -> Reader:
         connect(f"{scheme}:{place}", limits) if scheme in _REAL else connect(place, limits, seed)
     )
     return reader
+
+
+def offline_powers(powers_dbm: tuple[float, ...], limits: PowerLimits) -> tuple[float, ...]:
+    """The permitted steps of a reader that radiates nothing, and so needs no limit to be given."""
+    if limits.region is None and limits.max_power_dbm is None:
+        return powers_dbm
+    return tuple(permitted_powers(powers_dbm, limits))

@@ -23,6 +23,7 @@ from airthrift.backscatter.physics.inventory import TICK_S, Burst
 from airthrift.backscatter.physics.replies import exchange
 from airthrift.backscatter.physics.room import BLOCK_TICKS, Room
 from airthrift.backscatter.physics.scenario import Scenario, load_scenario
+from airthrift.backscatter.readers.opening import offline_powers
 from airthrift.compiled import Floats
 
 POWERS_DBM = tuple(5.0 + step / 4.0 for step in range(101))
@@ -40,7 +41,8 @@ _room = lru_cache(maxsize=4)(Room)
 
 def connect(scenario: str, limits: PowerLimits, seed: int = 0) -> "SimulatedReader":
     """A reader in a built-in scenario or the user's own, with its power held to ``limits``."""
-    return SimulatedReader(load_scenario(scenario), seed, powers_dbm=limits.permitted(POWERS_DBM))
+    powers_dbm = offline_powers(POWERS_DBM, limits)
+    return SimulatedReader(load_scenario(scenario), seed, powers_dbm=powers_dbm)
 
 
 class SimulatedReader(Reader):

@@ -1,0 +1,1 @@
+"""Controllers side by side in simulated rooms, against an exhaustive oracle."""

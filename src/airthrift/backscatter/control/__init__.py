@@ -1,0 +1,1 @@
+"""Controllers that need no neural network, and the energy that they all spend."""

@@ -1,0 +1,1 @@
+"""RAScatter: its modular network, its losses and its controller."""

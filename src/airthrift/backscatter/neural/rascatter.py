@@ -1,0 +1,134 @@
+"""The paper's controller: probe, infer, optimise, and refine when the goodput strays."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from airthrift.backscatter.control.baselines import INTERVAL_S
+from airthrift.backscatter.control.scanning import Search
+from airthrift.backscatter.link import Capabilities, Channel, Controller, Goal, Observation, Setting
+from airthrift.backscatter.model import Model
+from airthrift.backscatter.neural.inference import Predictor, load_network
+from airthrift.backscatter.neural.inputs import Inputs
+from airthrift.backscatter.neural.losses import Batch, Window, joint_loss, online_loss
+from airthrift.backscatter.neural.optimiser import most_efficient_goodput
+from airthrift.learning.training import Trainer
+
+_LABELLED_STEPS = 3
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """``threshold`` is the paper's eta, ``window`` its T, and ``step_share`` its delta G / G0.
+
+    ``refinement`` is by the paper's online loss, by taking each interval as a labelled example,
+    or none (the channel is still probed again).
+    """
+
+    threshold: float = 0.15
+    window: int = 6
+    refinement: Literal["online", "labelled", "none"] = "online"
+    learning_rate: float = 1e-3
+    optimise: bool = True
+    step_share: float = 0.3
+    max_rounds: int = 5
+
+
+class _Interval(NamedTuple):
+    amplitude: float
+    encoding: int
+    reads_per_s: float
+
+
+class RascatterController(Controller):
+    """An unbroken carrier whose amplitude is drawn from the network's Gaussian each second."""
+
+    def __init__(
+        self, able: Capabilities, model: Model, seed: int = 0, tuning: Tuning | None = None
+    ) -> None:
+        self.refinements = 0
+        self._able, self._shape, self._tuning = able, model.architecture, tuning or Tuning()
+        network, self._scaling = load_network(model)
+        labelled = self._tuning.refinement == "labelled"
+        self._trainer = Trainer(network, joint_loss if labelled else online_loss)
+        self._predict = Predictor(network, self._shape)
+        self._random = np.random.default_rng([seed, 2])
+        self._search: Search | None = Search(able)
+        self._probe = self._scaling.inputs(Channel(), 1.0)
+        self._recent: deque[_Interval] = deque(maxlen=self._tuning.window)
+        self._tags = 1
+        self._target = self._objective = math.nan
+        self._outputs: list[float] = []
+
+    def decide(self, goal: Goal) -> Setting:
+        if self._search is not None:
+            return self._search.setting(goal)
+        if goal.reads_per_s != self._target:
+            self._plan(goal.reads_per_s)
+        mean, deviation, *rates = self._outputs
+        amplitude = max(self._random.normal(mean, abs(deviation)), 1e-6)
+        able = self._able
+        # Adding half a step rounds to the nearest one, and the top step is the limit.
+        half_step_db = (able.max_power_dbm - able.powers_dbm[0]) / (2 * len(able.powers_dbm))
+        step = able.step_at_most(able.max_power_dbm + 20.0 * math.log10(amplitude) + half_step_db)
+        return Setting(
+            able.powers_dbm[step], able.nearest_rate(rates.index(max(rates))), INTERVAL_S
+        )
+
+    def observe(self, observation: Observation) -> None:
+        seen = observation
+        if not seen.usable:
+            return
+        if self._search is not None:
+            if self._search.conclude(seen) is not None:
+                self._probe, self._search = self._scaling.inputs(seen.channel, 1.0), None
+                self._tags, self._target = max(self._tags, len(seen.reads)), math.nan
+            return
+        self._tags = max(self._tags, len(seen.reads))
+        amplitude = 10.0 ** ((seen.setting.power_dbm - self._able.max_power_dbm) / 20.0)
+        per_tag = seen.total_reads / seen.elapsed_s / self._tags
+        self._recent.append(_Interval(amplitude, seen.setting.rate.encoding, per_tag))
+        if len(self._recent) == self._tuning.window and self._has_strayed():
+            self._refine()
+            self._search = Search(self._able)
+
+    def _inputs(self, per_tag: float) -> Inputs:
+        return self._scaling.with_goodput(self._probe, per_tag)
+
+    def _plan(self, target: float) -> None:
+        """Tags are polled in turn, so the network is asked for one tag's share of the target."""
+        tuning = self._tuning
+        self._target, self._objective = target, target / self._tags
+        if tuning.optimise:
+            self._objective = most_efficient_goodput(
+                lambda goodput: self._predict(self._inputs(goodput))[0],
+                self._objective,
+                tuning.step_share,
+                max_rounds=tuning.max_rounds,
+            )
+        self._outputs = self._predict(self._inputs(self._objective))
+        self._recent.clear()
+
+    def _has_strayed(self) -> bool:
+        goodput = sum(interval.reads_per_s for interval in self._recent) / len(self._recent)
+        return abs(goodput - self._objective) > self._tuning.threshold * self._objective
+
+    def _refine(self) -> None:
+        if self._tuning.refinement == "none":
+            return
+        amplitudes, encodings, goodputs = np.array(self._recent, dtype=np.float32).T
+        labels = amplitudes, encodings.astype(np.int32)
+        if self._tuning.refinement == "online":
+            inputs = np.tile(self._inputs(self._objective), (len(goodputs), 1))
+            errors = np.abs(goodputs / np.float32(self._objective) - 1)
+            self._trainer.step(Window(inputs, *labels, errors), self._tuning.learning_rate)
+        else:
+            inputs = np.tile(self._inputs(float(goodputs.mean())), (len(goodputs), 1))
+            for _ in range(_LABELLED_STEPS):
+                batch = Batch(inputs, *labels, inputs, np.float32(1.0))
+                self._trainer.step(batch, self._tuning.learning_rate)
+        self.refinements += 1
+        self._predict = Predictor(self._trainer.model, self._shape)

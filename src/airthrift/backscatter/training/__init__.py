@@ -1,0 +1,1 @@
+"""From measurements to models: collecting, fitting and evaluating."""

@@ -24,6 +24,7 @@ Row = dict[str, Any]
 TASKS = {
     "mesh.plan": "airthrift.study.mesh_tasks:plan",
     "mesh.simulate": "airthrift.study.mesh_tasks:simulate",
+    "mesh.paper": "airthrift.mesh.training.reproduction:reproduce",
     "backscatter.compare": "airthrift.backscatter.comparison.trials:trial",
 }
 

@@ -1,10 +1,15 @@
 """The arguments that several mesh commands take."""
 
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
+from airthrift.cli.console import SeedOption
 from airthrift.errors import InputError
 
 NetworkFile = Annotated[
@@ -28,23 +33,95 @@ Interference = Annotated[
     Literal["acknowledged", "receiver"],
     typer.Option(help="When two links conflict; receiver is the paper's rule."),
 ]
-Channels = Annotated[
-    int | None, typer.Option(help="Channel offsets. Default: as many as --hopping has, or 4.")
-]
-Hopping = Annotated[
-    str | None, typer.Option(metavar="15,25,26,20", help="The channel hopping sequence.")
-]
 Routing = Annotated[
     Literal["balanced", "shortest"], typer.Option(help="Spread the load, or take shortest routes.")
 ]
 Metric = Annotated[Literal["etx", "hops"], typer.Option(help="What shortest routes minimise.")]
-Lossless = Annotated[bool, typer.Option("--lossless", help="Plan no spare cells for lost packets.")]
-Delivery = Annotated[float, typer.Option(help="The share of each node's packets that must arrive.")]
-MaxAttempts = Annotated[int, typer.Option(help="Transmissions of a packet on one hop, at most.")]
-SlotLength = Annotated[float, typer.Option(help="The length of a slot.")]
-Interval = Annotated[
-    float | None, typer.Option(help="How often each node reports; fail if the frame is longer.")
-]
+
+
+def _option(purpose: str, default: str | None = None, **more: Any) -> Any:
+    return typer.Option(help=f"{purpose} Default: {default}." if default else purpose, **more)
+
+
+@dataclass(frozen=True)
+class PlanSettings:
+    """The options of ``plan`` and ``upgrade``. ``None`` leaves a choice to the library."""
+
+    sinks: Sinks = None
+    range_m: Range = None
+    interference_range_m: InterferenceRange = None
+    channels: Annotated[int | None, _option("Channel offsets.", "as --hopping has, or 4")] = None
+    hopping: Annotated[
+        str | None, _option("The channel hopping sequence.", metavar="15,25,26,20")
+    ] = None
+    routes: Annotated[
+        Literal["balanced", "shortest"] | None,
+        _option("Spread the load, or take shortest routes.", "balanced"),
+    ] = None
+    metric: Annotated[
+        Literal["etx", "hops"] | None, _option("What shortest routes minimise.", "etx")
+    ] = None
+    interference: Annotated[
+        Literal["acknowledged", "receiver"] | None,
+        _option("When two links conflict; receiver is the paper's rule.", "acknowledged"),
+    ] = None
+    lossless: Annotated[
+        bool, typer.Option("--lossless", help="Plan no spare cells for lost packets.")
+    ] = False
+    delivery: Annotated[
+        float | None, _option("The share of each node's packets that must arrive.", "0.99")
+    ] = None
+    max_attempts: Annotated[
+        int | None, _option("Transmissions of a packet on one hop, at most.", "32")
+    ] = None
+    slot_ms: Annotated[float | None, _option("The length of a slot.", "10")] = None
+    interval_s: Annotated[
+        float | None, _option("How often each node reports; fail if the frame is longer.")
+    ] = None
+    max_cells_per_node: Annotated[
+        int | None, _option("The size of each mote's cell table, a sink's too.")
+    ] = None
+    max_queue: Annotated[
+        int | None, _option("Each mote's packet buffers; one is kept for beacons.")
+    ] = None
+    seed: SeedOption = 0
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The keyword arguments that say how to read the network file."""
+        ranges = {"range_m": self.range_m, "interference_range_m": self.interference_range_m}
+        return {"sinks": self.sinks or (), **ranges}
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The fields of ``PlanOptions`` that the user chose."""
+        chosen = asdict(self) | {"hopping": parse_hopping(self.hopping)}
+        if not self.lossless and self.delivery is None:
+            del chosen["lossless"]
+        return {
+            name: value
+            for name, value in chosen.items()
+            if value is not None and name not in self.reading
+        }
+
+
+def with_plan_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of :class:`PlanSettings` in place of a command's ``settings``."""
+    fields = inspect.signature(PlanSettings).parameters
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        settings = PlanSettings(**{name: arguments.pop(name) for name in fields})
+        command(settings=settings, **arguments)
+
+    parameters = [
+        parameter.replace(kind=parameter.KEYWORD_ONLY)
+        for own in inspect.signature(command).parameters.values()
+        for parameter in (fields.values() if own.name == "settings" else [own])
+    ]
+    vars(run)["__signature__"] = inspect.Signature(parameters)
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
 
 
 def parse_hopping(text: str | None) -> list[int] | None:

@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from airthrift import api, mesh
+from airthrift import api
 from airthrift.cli import mesh_options as option
 from airthrift.cli.console import (
     JsonOption,
-    SeedOption,
     listing,
     print_facts,
     print_json,
@@ -18,57 +17,42 @@ from airthrift.cli.console import (
 )
 
 if TYPE_CHECKING:
-    from airthrift.mesh.slotframe import Plan
+    from airthrift.api.mesh.planning import Planned
+    from airthrift.mesh.replanning import Changes
 
 app = typer.Typer()
 
-_RISKS_SHOWN = 5
+_RISKS_SHOWN, _CHANGES_SHOWN = 5, 30
 
 
 @app.command()
+@option.with_plan_settings
 def plan(
     file: option.NetworkFile,
-    sinks: option.Sinks = None,
-    channels: option.Channels = None,
-    routes: option.Routing = "balanced",
-    metric: option.Metric = "etx",
-    interference: option.Interference = "acknowledged",
-    lossless: option.Lossless = False,
-    range_m: option.Range = None,
-    interference_range_m: option.InterferenceRange = None,
-    delivery: option.Delivery = 0.99,
-    max_attempts: option.MaxAttempts = 32,
-    hopping: option.Hopping = None,
-    slot_ms: option.SlotLength = 10.0,
-    interval_s: option.Interval = None,
+    settings: option.PlanSettings,
+    previous: Annotated[
+        Path | None,
+        typer.Option(
+            "--from", metavar="PLAN", help="Change this plan little; its options are the defaults."
+        ),
+    ] = None,
+    stretch: Annotated[
+        float, typer.Option(help="With --from: how much longer than a fresh frame it may be.")
+    ] = 0.1,
     scheduler: Annotated[
         str | None, typer.Option(metavar="NAME", help="Let this scheduler choose in each slot.")
     ] = None,
-    seed: SeedOption = 0,
     output: option.OutputFolder = None,
     json: JsonOption = False,
 ) -> None:
     """Plan a verified, collision-free slotframe."""
-    options = mesh.PlanOptions(
-        channels=channels,
-        hopping=option.parse_hopping(hopping),
-        routes=routes,
-        metric=metric,
-        interference=interference,
-        lossless=lossless,
-        delivery=delivery,
-        max_attempts=max_attempts,
-        slot_ms=slot_ms,
-        interval_s=interval_s,
-        seed=seed,
-    )
     with progress_bar() as progress:
         result = api.mesh.plan(
             file,
-            options,
-            sinks=sinks or (),
-            range_m=range_m,
-            interference_range_m=interference_range_m,
+            settings.options,
+            **settings.reading,
+            previous=previous,
+            stretch=stretch,
             scheduler=scheduler,
             output=output,
             progress=progress,
@@ -76,15 +60,30 @@ def plan(
     warn(*result.network.notices)
     if json:
         print_json(result.to_json())
-    else:
-        print_plan(result.plan, output)
+        return
+    print_plan(result, output)
+    if result.changes:
+        _print_changes(result.changes)
 
 
-def print_plan(plan: "Plan", output: Path | None) -> None:
+def _print_changes(changes: "Changes") -> None:
+    print(
+        f"\n{changes.added} cells added and {changes.removed} removed "
+        f"({changes.share:.1%} of {changes.cells_before}), on {len(changes.nodes)} nodes"
+    )
+    for name, (before, after) in changes.settings.items():
+        print(f"on every node, {name} changes from {before} to {after}")
+    if changes.nodes:
+        print_facts({node.id: node for node in changes.nodes[:_CHANGES_SHOWN]})
+    if len(changes.nodes) > _CHANGES_SHOWN:
+        print("and more; plan.json and --json list them all")
+
+
+def print_plan(planned: "Planned", output: Path | None) -> None:
     """Print a plan's main figures, and where it was written."""
     from airthrift.mesh.slotframe.figures import node_figures
 
-    figures = node_figures(plan)
+    plan, figures = planned.plan, node_figures(planned.plan)
     facts: dict[str, object] = {
         "data slots": f"{plan.data_slots} (lower bound for these routes: {plan.lower_bound})",
         "frame": f"{plan.length} slots, {plan.frame_s:g} s, {len(plan.cells)} cells, verified",
@@ -94,6 +93,9 @@ def print_plan(plan: "Plan", output: Path | None) -> None:
         "latency": f"{figures.mean_latency_s:.2f} s mean, {figures.max_latency_s:.2f} s worst",
         "duty cycle": f"{figures.mean_duty_cycle:.1%} mean, {figures.max_duty_cycle:.1%} highest",
         "bottleneck": plan.bottlenecks[0] if plan.bottlenecks else "none",
+        "single points of failure": listing(
+            [f"{each.node} (cuts off {each.cuts_off})" for each in planned.failure_points], 5
+        ),
         "unreachable": listing(plan.unreachable),
         "at risk": listing(plan.at_risk)
         if plan.delivery

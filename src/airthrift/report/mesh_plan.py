@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from airthrift.mesh.failures import FailurePoint
 from airthrift.mesh.network import Network
+from airthrift.mesh.replanning import Changes
 from airthrift.mesh.slotframe import Plan
 from airthrift.mesh.slotframe.figures import NodeFigures, hop_packets, node_figures
 from airthrift.report.mesh_layout import layout
@@ -14,17 +16,22 @@ from airthrift.report.page import render
 
 _MOST_CELLS_NAMED = 1_000_000
 _BUSIEST_LISTED = 10
+_CHANGES_RINGED = 200
 
 
 def plan_report(
     network: Network,
     plan: Plan,
     *,
+    failure_points: Sequence[FailurePoint] = (),
+    changes: Changes | None = None,
     ringed: Sequence[str] = (),
     template: str = "mesh_plan.html",
     **context: object,
 ) -> str:
     """One offline page. ``template`` may extend the usual one; ``ringed`` nodes stand out."""
+    if changes:
+        ringed = [node.id for node in changes.nodes[:_CHANGES_RINGED]]
     figures = node_figures(plan)
     points, is_real = layout(network, plan)
     busiest = np.argsort(-figures.radio_cells, kind="stable")[:_BUSIEST_LISTED]
@@ -50,6 +57,8 @@ def plan_report(
         figures=figures,
         busiest=busiest.tolist(),
         drawing=drawing,
+        failure_points=failure_points,
+        changes=changes,
         **context,
     )
 

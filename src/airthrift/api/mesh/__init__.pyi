@@ -1,3 +1,5 @@
+from .deployment import export as export
+from .deployment import upgrade as upgrade
 from .models import train as train
 from .networks import generate as generate
 from .networks import inspect as inspect

@@ -1,75 +1,146 @@
 """``mesh plan`` and ``mesh verify``."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from airthrift.errors import InputError
 from airthrift.files.atomic import write_file
 from airthrift.files.documents import dump_rows
-from airthrift.mesh import planning, slotframe
+from airthrift.mesh import planning, replanning, slotframe
+from airthrift.mesh.failures import FailurePoint, single_points_of_failure
 from airthrift.mesh.formats import read_network
 from airthrift.mesh.interference import Rule
-from airthrift.mesh.network import Network
+from airthrift.mesh.network import Network, usable_arcs
 from airthrift.mesh.problem import Scheduler
 from airthrift.mesh.slotframe import Plan, PlanOptions, plan_json
 from airthrift.progress import Progress, silent
 
 REPORT_FILE = "report.html"
 
+Options = PlanOptions | Mapping[str, Any] | None
+"""All the options, or by name those that differ from the defaults."""
+
 
 @dataclass(frozen=True)
 class Planned:
-    """A verified plan, and the network that it is for."""
+    """A verified plan, the network that it is for, and how it differs from a previous plan."""
 
     network: Network
     plan: Plan
+    changes: replanning.Changes | None = None
+
+    @cached_property
+    def failure_points(self) -> tuple[FailurePoint, ...]:
+        """The nodes without which others reach no sink, the worst first."""
+        return single_points_of_failure(self.network, usable_arcs(self.network, self.plan.hopping))
 
     @cached_property
     def _document(self) -> dict[str, Any]:
-        return plan_json.to_document(self.plan)
+        document = plan_json.to_document(self.plan)
+        document["single_points_of_failure"] = [asdict(each) for each in self.failure_points]
+        return document | ({"changes": self.changes.to_json()} if self.changes else {})
 
     def to_json(self) -> dict[str, Any]:
         """The content of the plan file."""
         return self._document
 
-    def write(self, folder: str | Path) -> None:
-        """Write ``plan.json`` and ``report.html``."""
+    def write(self, folder: str | Path, report: str | None = None) -> None:
+        """Write ``plan.json``, and the usual report or the one given as ``report.html``."""
         from airthrift.report.mesh_plan import plan_report
 
-        report = plan_report(self.network, self.plan)
+        report = report or plan_report(
+            self.network, self.plan, failure_points=self.failure_points, changes=self.changes
+        )
         write_file(Path(folder) / plan_json.FILE_NAME, dump_rows(self.to_json()))
         write_file(Path(folder) / REPORT_FILE, report)
 
 
+def chosen_options(options: Options, defaults: PlanOptions | None = None) -> PlanOptions:
+    """``options``, completed from ``defaults``."""
+    if isinstance(options, PlanOptions):
+        return options
+    chosen = dict(options or {})
+    if chosen.keys() & {"channels", "hopping"}:  # each of the two implies the other
+        chosen = {"channels": None, "hopping": None} | chosen
+    return replace(defaults or PlanOptions(), **chosen)
+
+
 def plan(
     file: str | Path,
-    options: PlanOptions | None = None,
+    options: Options = None,
     *,
     sinks: Iterable[str] = (),
     range_m: float | None = None,
     interference_range_m: float | None = None,
+    previous: str | Path | None = None,
+    stretch: float = replanning.STRETCH,
     scheduler: str | Scheduler | None = None,
     output: str | Path | None = None,
     progress: Progress = silent,
 ) -> Planned:
-    """Plan the network in ``file`` and, given ``output``, write the plan and its report there."""
-    progress("reading", 0.0)
-    network = read_network(
-        file, sinks=sinks, range_m=range_m, interference_range_m=interference_range_m
-    )
-    if isinstance(scheduler, str):
-        from airthrift.mesh.schedulers.registry import scheduler_named
+    """Plan the network in ``file`` and, given ``output``, write the plan and its report there.
 
-        scheduler = scheduler_named(scheduler)
-    result = Planned(
-        network, planning.plan(network, options, scheduler=scheduler, progress=progress)
-    )
+    With a ``previous`` plan file, few cells change, and its sinks and options are the defaults.
+    """
+    progress("reading", 0.0)
+    if previous is None:
+        network = read_network(
+            file, sinks=sinks, range_m=range_m, interference_range_m=interference_range_m
+        )
+        new = planning.plan(
+            network, chosen_options(options), scheduler=_scheduler(scheduler), progress=progress
+        )
+        result = Planned(network, new)
+    elif scheduler is None:
+        old = slotframe.read_plan(previous)
+        network = _read_like(old, file, sinks, range_m, interference_range_m)
+        chosen = chosen_options(options, replanning.options_of(old))
+        new = replanning.replan(network, old, chosen, stretch=stretch, progress=progress)
+        result = Planned(network, new, replanning.changes_between(old, new))
+    else:
+        raise InputError("--from keeps cells where they are, so it takes no --scheduler")
     if output is not None:
         progress("writing", 0.0)
         result.write(output)
     return result
+
+
+def _scheduler(scheduler: str | Scheduler | None) -> Scheduler | None:
+    if not isinstance(scheduler, str):
+        return scheduler
+    from airthrift.mesh.schedulers.registry import scheduler_named
+
+    return scheduler_named(scheduler)
+
+
+def _read_like(
+    previous: Plan,
+    file: str | Path,
+    sinks: Iterable[str],
+    range_m: float | None,
+    interference_range_m: float | None,
+) -> Network:
+    """Read a network as the previous plan's was read, except where the caller says otherwise."""
+    network = read_network(
+        file,
+        sinks=sinks,
+        range_m=previous.range_m if range_m is None else range_m,
+        interference_range_m=interference_range_m,
+    )
+    if interference_range_m is None and previous.interference_range_m and network.has_positions:
+        widest_m = max(previous.interference_range_m, network.interference_range_m or 0)
+        network = replace(network, interference_range_m=widest_m)
+    if sinks:
+        return network
+    # The file's own sinks hold, unless the previous plan overrode them or the file marks none.
+    marked = set(network.names(np.flatnonzero(network.is_sink)))
+    kept = {sink for sink in previous.sinks if sink in network.index}
+    return network.with_sinks(marked if marked & kept or not kept else kept)
 
 
 @dataclass(frozen=True)

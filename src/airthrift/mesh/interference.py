@@ -8,7 +8,7 @@ from scipy import sparse
 
 from airthrift.compiled import Bools, Indices, Integers
 from airthrift.errors import InputError
-from airthrift.mesh.network import Links, Network
+from airthrift.mesh.network import Links, Network, round_trip_delivery
 from airthrift.mesh.network.geometry import pairs_within
 from airthrift.mesh.network.links import find_keys, link_keys
 
@@ -29,11 +29,19 @@ def hearing(network: Network) -> sparse.csr_array:
 
 
 def heard_links(network: Network, hopping: Sequence[int] = ()) -> Links:
-    """Both directions of each pair that hear each other, with the mean PDR on these channels."""
-    links, trace = network.links, network.trace
-    pdr = links.pdr if trace is None else trace.on_channels(hopping).mean(axis=(0, 1), dtype=float)
-    src, dst = hearing(network).nonzero()
-    return Links.of(src, dst, np.append(pdr.round(4), 0.0)[describing(links, src, dst)])
+    """Both directions of each pair that hear each other, with their PDR on these channels.
+
+    In a trace both directions fail together, so each gets the root of the mean round trip.
+    """
+    links, (src, dst) = network.links, hearing(network).nonzero()
+    forward, pdr = describing(links, src, dst), np.zeros(len(src))
+    known = forward >= 0
+    pdr[known] = links.pdr[forward[known]]
+    if network.trace:
+        backward = describing(links, dst[known], src[known])
+        round_trip = round_trip_delivery(network.trace, forward[known], backward, hopping)
+        pdr[known] = np.sqrt(round_trip.mean(axis=(0, 1), dtype=float))
+    return Links.of(src, dst, pdr.round(4))
 
 
 def describing(links: Links, src: Indices, dst: Indices) -> Integers:

@@ -46,22 +46,23 @@ def inventory(encoding: int, tari_s: float, link_hz: float, sample_rate_hz: floa
 def _row(name: str, samples: Samples, sample_rate_hz: float) -> list[object]:
     blocks = np.array_split(samples, len(samples) // BLOCK_SAMPLES + 1)
     times_s = []
-    for _ in range(5):
+    for _ in range(7):
         started = time.perf_counter()
         frames = list(Decoder(sample_rate_hz).decode(blocks))
         times_s.append(time.perf_counter() - started)
-    rate = len(samples) / float(np.median(times_s))
+    rate = len(samples) / min(times_s)
     figures = f"{rate / 1e6:.0f}", f"{rate / sample_rate_hz:.1f}x"
     return [name, f"{sample_rate_hz / 1e6:g}", len(frames), *figures]
 
 
 def _rows():
+    """The real recordings are short, so each is repeated to about two million samples."""
     for link in LINKS:
         yield _row(f"{ENCODINGS[link[0]]}, {link[2] / 1e3:g} kHz", inventory(*link), link[3])
     for name, sample_rate_hz in RECORDINGS.items():
         if (path := FIELD_DATA / "gen2" / name).exists():
             samples = np.concatenate(list(open_recording(path, sample_rate_hz).blocks()))
-            yield _row(name, samples, sample_rate_hz)
+            yield _row(name, np.tile(samples, 2_000_000 // len(samples)), sample_rate_hz)
 
 
 def _command_rows(path: Path):

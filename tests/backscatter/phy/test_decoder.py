@@ -107,8 +107,9 @@ def test_access_commands_and_epcs_of_other_lengths_decode():
         lambda x: x * np.linspace(1.0, 0.9, len(x)),
         lambda x: signal.lfilter(np.ones(6) / 6, 1, x),
         lambda x: x + 0.15,
+        lambda x: x * (1 + 0.25 * np.exp(2j * np.pi * 3e3 / RATE_HZ * np.arange(len(x)))),
     ],
-    ids=["offset", "magnitudes", "large", "small", "droop", "matched filter", "leak"],
+    ids=["offset", "magnitudes", "large", "small", "droop", "matched filter", "leak", "beat"],
 )
 def test_a_receivers_faults_do_no_harm(spoil):
     waveform = start()

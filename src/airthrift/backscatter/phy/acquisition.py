@@ -4,14 +4,16 @@ import math
 
 import numpy as np
 
-from airthrift.backscatter.phy.integration import Complexes, sum_until
-from airthrift.compiled import Floats, kernel
+from airthrift.backscatter.phy.integration import Complexes, scaled, sum_until
+from airthrift.compiled import Floats, Integers, kernel
 
 START, CHIP, MATCH = range(3)
 """An alignment's columns: samples, samples a chip, and the share of energy that it explains."""
 
 _STEPS_A_CHIP = 4
 _TURNAROUND_RANGE = (0.45, 1.55)
+_WORTH_REFINING = 7.0
+_ALWAYS_WORTH_REFINING = 0.2
 _SLIP_CHIPS = 0.5
 """Neighbouring clock rates drift this far apart over the preamble."""
 
@@ -22,25 +24,24 @@ def align_preamble(sums: Complexes, preamble: Floats, data_chips: int, search: F
 
     ``search`` holds the shortest and the longest chip, RTcal, and the chips of unsearched pilot.
     """
-    shortest, longest, rtcal, skipped = search[0], search[1], search[2], search[3]
+    shortest, longest = search[0], search[1]
     steps = math.ceil(math.log(longest / shortest) * len(preamble) / _SLIP_CHIPS / 2.0) * 2
     places, weights = _phase_flips(preamble)
     alignments = np.zeros((steps + 1, 3))
     for step in range(steps + 1):
-        chip = shortest * (longest / shortest) ** (step / max(steps, 1))
-        turnaround = max(rtcal, 20.0 * chip)
-        first = _TURNAROUND_RANGE[0] * turnaround + skipped * chip
-        last = _TURNAROUND_RANGE[1] * turnaround + skipped * chip
-        last = min(last, len(sums) - (len(preamble) + data_chips - 2) * chip)
-        alignments[step, CHIP] = chip
-        if last >= first:
-            starts = int((last - first) / chip * _STEPS_A_CHIP) + 1
-            _best_start(sums, places, weights, first, starts, alignments[step])
+        alignments[step, CHIP] = shortest * (longest / shortest) ** (step / max(steps, 1))
+    for step in range(0, steps + 1, 2):
+        _best_start(sums, places, weights, data_chips, search, alignments[step])
+    # A reply also shows at the clock rates beside its own, so half of them are tried only there.
+    for step in range(1, steps, 2):
+        beside = max(alignments[step - 1, MATCH], alignments[step + 1, MATCH])
+        if beside > min(_WORTH_REFINING / len(preamble), _ALWAYS_WORTH_REFINING):
+            _best_start(sums, places, weights, data_chips, search, alignments[step])
     return alignments
 
 
 @kernel
-def _phase_flips(preamble: Floats) -> tuple[np.ndarray, Floats]:
+def _phase_flips(preamble: Floats) -> tuple[Integers, Floats]:
     """Against sums of alternating sign, a correlation has terms only where the subcarrier flips."""
     places, weights = np.empty(len(preamble) + 1, np.int64), np.empty(len(preamble) + 1)
     found = 0
@@ -55,23 +56,39 @@ def _phase_flips(preamble: Floats) -> tuple[np.ndarray, Floats]:
 
 @kernel
 def _best_start(
-    sums: Complexes, places: np.ndarray, weights: Floats, first: float, starts: int, best: Floats
+    sums: Complexes,
+    places: Integers,
+    weights: Floats,
+    data_chips: int,
+    search: Floats,
+    best: Floats,
 ) -> None:
     span, stride = places[-1], best[CHIP] / _STEPS_A_CHIP
     chips = span // _STEPS_A_CHIP
+    turnaround, pilot = max(search[2], 20.0 * best[CHIP]), search[3] * best[CHIP]
+    first = _TURNAROUND_RANGE[0] * turnaround + pilot
+    last = _TURNAROUND_RANGE[1] * turnaround + pilot
+    last = min(last, len(sums) - (chips + data_chips - 2) * best[CHIP])
+    if last < first:
+        return
+    starts = int((last - first) / stride) + 1
     areas = np.empty(starts + span, np.complex128)
-    alternating = np.zeros(starts + span, np.complex128)
-    energies = np.zeros(starts + span)
-    for step in range(starts + span):
+    for step in range(len(areas)):
         areas[step] = sum_until(sums, first + step * stride)
-    for step in range(starts + span - _STEPS_A_CHIP):
-        chip = areas[step + _STEPS_A_CHIP] - areas[step]
-        alternating[step + _STEPS_A_CHIP] = chip - alternating[step]
-        energies[step + _STEPS_A_CHIP] = energies[step] + chip.real**2 + chip.imag**2
+    alternating, energies = np.zeros(len(areas), np.complex128), np.zeros(len(areas))
+    later_areas, later_alternating = areas[_STEPS_A_CHIP:], alternating[_STEPS_A_CHIP:]
+    later_energies = energies[_STEPS_A_CHIP:]
+    for step in range(len(later_areas)):
+        chip = later_areas[step] - areas[step]
+        later_alternating[step] = chip - alternating[step]
+        later_energies[step] = energies[step] + (chip.real**2 + chip.imag**2)
+    correlations = np.zeros(starts, np.complex128)
+    for flip in range(len(places)):
+        shifted, weight = alternating[places[flip] :], weights[flip]
+        for step in range(starts):
+            correlations[step] += scaled(shifted[step], weight)
     for step in range(starts):
-        correlation = 0j
-        for flip in range(len(places)):
-            correlation += weights[flip] * alternating[step + places[flip]]
+        correlation = correlations[step]
         total = areas[step + span] - areas[step]
         energy = chips * (energies[step + span] - energies[step])
         # The small share keeps rounding error on a noiseless carrier from looking like a reply.

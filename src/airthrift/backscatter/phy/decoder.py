@@ -52,7 +52,7 @@ class Decoder:
         self._samples = np.empty(0, np.complex64)
         self._dips = np.empty((0, 4))
         self._done_until = -math.inf
-        self._trcal = 0.0
+        self._query_bits, self._trcal = "", 0.0
         self._answered_carrier = float(self._finder.widest)
 
     def decode(self, blocks: Iterable[Samples]) -> Iterator[Frame]:
@@ -95,8 +95,8 @@ class Decoder:
         return frames
 
     def _command(self, burst: Burst, command: Command) -> Frame:
-        if command.kind == "query" and command.crc_ok:
-            self._trcal = burst.trcal
+        if command.kind == "query" and command.crc_ok and self._is_new_query(burst):
+            self._query_bits, self._trcal = burst.bits, burst.trcal
             self._receiver.announce(Query.from_fields(command.fields), burst.trcal)
         sample_s = 1.0 / self.sample_rate_hz
         return Frame(
@@ -107,8 +107,11 @@ class Decoder:
             command.crc_ok,
             command.fields,
             tari_s=burst.tari * sample_s,
-            rtcal_s=burst.rtcal * sample_s,
+            data_start_s=burst.data_start * sample_s,
         )
+
+    def _is_new_query(self, burst: Burst) -> bool:
+        return burst.bits != self._query_bits or abs(burst.trcal / self._trcal - 1.0) > 0.01
 
     def _reply(self, burst: Burst, kind: str, count: int, until: float) -> Frame | None:
         # The shortest reply, an RN16 at the highest link frequency, takes an RTcal after T1.

@@ -1,26 +1,27 @@
 """One reply of known encoding and length, from running sums to bits and a verdict on them."""
 
-import cmath
 import math
 from typing import NamedTuple
 
 import numpy as np
 
 from airthrift.backscatter.phy.acquisition import CHIP, MATCH, START, align_preamble
-from airthrift.backscatter.phy.integration import Complexes, sum_until
+from airthrift.backscatter.phy.detection import (
+    EVIDENCE,
+    HEAD,
+    MEASURES,
+    UNIT_SNR,
+    detect,
+    searched_pilot,
+)
+from airthrift.backscatter.phy.integration import Complexes
 from airthrift.backscatter.phy.line_codes import (
     Bits,
-    detect_fm0,
-    detect_miller,
     reply_chips,
     to_text,
-    unit_layout,
 )
-from airthrift.backscatter.phy.tracking import local_mean, track_edges
+from airthrift.backscatter.phy.tracking import track_edges
 from airthrift.compiled import Floats, inline, kernel
-
-MILLER_PILOT_SYMBOLS = 4
-"""The pilot that every Miller reply has. Any more is passed over, in FM0 too."""
 
 CLEAR_HEAD = 0.5
 """A preamble is beyond doubt when its weakest unit has this share of the amplitude."""
@@ -31,11 +32,8 @@ _MIN_PREAMBLE_EVIDENCE = (4.5, 11.0)
 _MIN_EVIDENCE = 17.0
 _CLEAR_UNIT_SNR = 16.0
 _MAX_ALIGNMENTS = 12
-_PLAUSIBLE = 14.0
-_TAIL_SYMBOLS = 6
+_MAX_EVIDENCE_BEHIND = 14.0
 _MIN_BITS = 16
-
-_EVIDENCE, _POWER, _PHASE, _UNIT_SNR, _HEAD, _TAIL, _ACROSS, _MEASURES = range(8)
 
 Reading = tuple[Bits, Floats, Floats]
 """Bits, chip edges, and the measures of a ``Reception`` from ``evidence`` on."""
@@ -55,9 +53,9 @@ class Reception(NamedTuple):
 
     ``edges`` bound its chips, in samples. ``evidence`` is the log of the odds against noise, with
     the freedom to choose the bits paid for. ``power`` is that of the tag's modulation, and
-    ``unit_snr`` the ratio that decisions rest on.
-    ``head`` and ``tail`` are the amplitudes of the preamble's weakest unit and of the last symbols,
-    over that of the whole. ``across`` is the units' power at right angles to the signal.
+    ``unit_snr`` the ratio that decisions rest on. ``head`` and ``tail`` are the amplitudes of the
+    preamble's weakest unit and of the last symbols, over that of the whole. ``across`` is the
+    units' power at right angles to the signal.
     """
 
     bits: str
@@ -111,19 +109,16 @@ def demodulate(sums: Complexes, cycles: int, count: int, search: Search) -> Rece
 
 @kernel
 def _demodulate(sums: Complexes, cycles: int, count: int, search: Floats) -> Reading:
-    best = np.empty(0, np.uint8), np.empty(0), np.zeros(_MEASURES)
-    preamble = reply_chips(best[0], cycles, _pilot(cycles))[: -2 * cycles]
+    best = np.empty(0, np.uint8), np.empty(0), np.zeros(MEASURES)
+    preamble = reply_chips(best[0], cycles, searched_pilot(cycles))[: -2 * cycles]
     alignments = align_preamble(sums, preamble, 2 * cycles * _MIN_BITS, search)
-    best_evidence = 0.0
+    best_evidence, needed = 0.0, _MIN_PREAMBLE_EVIDENCE[int(cycles > 1)]
     for _ in range(_MAX_ALIGNMENTS):
         row = alignments[np.argmax(alignments[:, MATCH])]
         start, chip, match = row[START], row[CHIP], min(row[MATCH], 1.0 - 1e-9)
         evidence = -len(preamble) * math.log(1.0 - match)
         row[MATCH], best_evidence = 0.0, max(best_evidence, evidence)
-        if (
-            evidence < _MIN_PREAMBLE_EVIDENCE[int(cycles > 1)]
-            or evidence < best_evidence - _PLAUSIBLE
-        ):
+        if evidence < max(needed, best_evidence - _MAX_EVIDENCE_BEHIND):
             break
         # The clock is still uncertain here, so a reply may seem to overrun its window a little.
         room = (len(sums) - start) * (1.0 + 1.5 / len(preamble)) / chip - len(preamble)
@@ -131,10 +126,10 @@ def _demodulate(sums: Complexes, cycles: int, count: int, search: Floats) -> Rea
         if fitting >= _MIN_BITS:
             chips = len(preamble) + 2 * cycles * (fitting + 1)
             edges = track_edges(sums, preamble, cycles, chips, start, chip)
-            bits, measures = _detect(sums, edges, preamble, cycles)
-            if measures[_EVIDENCE] > best[2][_EVIDENCE]:
+            bits, measures = detect(sums, edges, preamble, cycles)
+            if measures[EVIDENCE] > best[2][EVIDENCE]:
                 best = bits, edges, measures
-                if measures[_UNIT_SNR] > _CLEAR_UNIT_SNR and measures[_HEAD] > CLEAR_HEAD:
+                if measures[UNIT_SNR] > _CLEAR_UNIT_SNR and measures[HEAD] > CLEAR_HEAD:
                     return best
     if cycles > 1 and len(best[0]):
         best = _slide(sums, best, preamble, cycles)
@@ -150,105 +145,8 @@ def _slide(sums: Complexes, best: Reading, preamble: Floats, cycles: int) -> Rea
             for index in range(len(edges)):
                 inner = min(index, len(edges) - 2)
                 edges[index] += step * (best[1][inner + 1] - best[1][inner])
-            bits, measures = _detect(sums, edges, preamble, cycles)
-            if not measures[_EVIDENCE] > best[2][_EVIDENCE]:
+            bits, measures = detect(sums, edges, preamble, cycles)
+            if not measures[EVIDENCE] > best[2][EVIDENCE]:
                 break
             best = bits, edges, measures
     return best
-
-
-@inline
-def _pilot(cycles: int) -> int:
-    return 0 if cycles == 1 else MILLER_PILOT_SYMBOLS
-
-
-@kernel
-def _detect(sums: Complexes, edges: Floats, preamble: Floats, cycles: int) -> tuple[Bits, Floats]:
-    levels = _chip_levels(sums, edges, 2 * cycles)
-    units = _unit_levels(levels, cycles)
-    # Squaring removes the data, so every unit helps to find the axis; the preamble gives its sign.
-    squares, opening = 0j, 0j
-    for unit in units:
-        squares += unit * unit
-    for index in range(len(preamble)):
-        opening += preamble[index] * levels[index]
-    turn = cmath.exp(-0.5j * cmath.phase(squares))
-    turn *= math.copysign(1.0, (opening * turn).real)
-    soft, across = np.empty(len(units)), 0.0
-    for index in range(len(units)):
-        soft[index] = (units[index] * turn).real
-        across += (units[index] * turn).imag ** 2 / len(units)
-    first, size = unit_layout(cycles)
-    count, known = (len(levels) - len(preamble)) // (2 * cycles) - 1, len(preamble) // size
-    if cycles == 1:
-        bits = detect_fm0(soft[known:], count)
-    else:
-        bits = detect_miller(soft[known:], count, preamble[-size])
-    ideal = reply_chips(bits, cycles, _pilot(cycles))
-    power, explained = _fit(levels, ideal, turn)
-    tail = 2 * cycles * _TAIL_SYMBOLS
-    measures = np.empty(_MEASURES)
-    measures[_EVIDENCE] = -0.5 * len(levels) * math.log(1.0 - explained) - count * math.log(2.0)
-    measures[_POWER], measures[_PHASE] = power, -cmath.phase(turn)
-    measures[_UNIT_SNR] = _unit_snr(soft[known:], ideal[first + known * size :: size])
-    measures[_HEAD] = _weakest_stretch(levels, preamble, size, turn) / math.sqrt(power)
-    measures[_TAIL] = math.sqrt(_fit(levels[-tail:], ideal[-tail:], turn)[0] / power)
-    measures[_ACROSS] = across / size**2
-    return bits, measures
-
-
-@kernel
-def _chip_levels(sums: Complexes, edges: Floats, chips_a_symbol: int) -> Complexes:
-    levels = np.empty(len(edges) - 1, np.complex128)
-    chip = (edges[-1] - edges[0]) / len(levels)
-    before, mean = sum_until(sums, edges[0]), 0j
-    for index in range(len(levels)):
-        if index % chips_a_symbol == 0:
-            mean = local_mean(sums, edges[index], chip, edges[0], edges[-1])
-        after = sum_until(sums, edges[index + 1])
-        levels[index] = (after - before) * (1.0 / (edges[index + 1] - edges[index])) - mean
-        before = after
-    return levels
-
-
-@kernel
-def _unit_levels(levels: Complexes, cycles: int) -> Complexes:
-    first, size = unit_layout(cycles)
-    units = np.zeros((len(levels) - first) // size, np.complex128)
-    for unit in range(len(units)):
-        for index in range(first + unit * size, first + (unit + 1) * size, 2):
-            units[unit] += levels[index] - levels[index + 1]
-    return units
-
-
-@kernel
-def _fit(levels: Complexes, ideal: Floats, turn: complex) -> tuple[float, float]:
-    """The signal's power, and the share of the energy along its axis that it explains."""
-    amplitude, along = 0.0, 0.0
-    for index in range(len(levels)):
-        level = levels[index] * turn
-        amplitude += level.real * ideal[index]
-        along += level.real**2
-    power = (amplitude / len(levels)) ** 2
-    return power, min(power * len(levels) / along, 1.0 - 1e-9)
-
-
-@kernel
-def _weakest_stretch(levels: Complexes, preamble: Floats, size: int, turn: complex) -> float:
-    """A plain tone or another encoding matches much of a preamble, but never all of it."""
-    weakest = math.inf
-    for first in range(0, len(preamble), size):
-        amplitude = 0.0
-        for index in range(first, first + size):
-            amplitude += (levels[index] * turn).real * preamble[index] / size
-        weakest = min(weakest, amplitude)
-    return weakest
-
-
-@kernel
-def _unit_snr(soft: Floats, signs: Floats) -> float:
-    mean, energy = 0.0, 0.0
-    for index in range(len(soft)):
-        mean += soft[index] * signs[index] / len(soft)
-        energy += soft[index] ** 2 / len(soft)
-    return max(mean**2 / max(energy - mean**2, 1e-9 * energy), 1e-9)

@@ -111,6 +111,7 @@ class Burst(NamedTuple):
 
     bits: str
     start: float
+    data_start: float
     end: float
     tari: float
     rtcal: float
@@ -126,7 +127,16 @@ def find_bursts(dips: Floats) -> list[Burst]:
     deep_falls = np.append(dips[dips[:, FLOOR] < DEEP, FALL], math.inf)
     quiet_until = deep_falls[np.searchsorted(deep_falls, ends)]
     opening = dips[rows[:, 0]]
-    times = np.column_stack([opening[:, FALL], ends, lengths, quiet_until, opening[:, CARRIER_ON]])
+    times = np.column_stack(
+        [
+            opening[:, FALL],
+            dips[rows[:, 1] - 1, RISE],
+            ends,
+            lengths,
+            quiet_until,
+            opening[:, CARRIER_ON],
+        ]
+    )
     return [
         Burst(text[first : last + 1], *row)
         for (_, first, last), row in zip(rows.tolist(), times.tolist(), strict=True)

@@ -58,7 +58,7 @@ class Frame:
     epc: str | None = None
     probe: Probe | None = None
     tari_s: float = math.nan
-    rtcal_s: float = math.nan
+    data_start_s: float = math.nan
 
     @property
     def verdict(self) -> str:
@@ -75,7 +75,9 @@ class Frame:
             symbol_s = 1.0 / self.probe.rate.bits_per_s
             lengths_s, end_s = dict.fromkeys("01", symbol_s), self.end_s - symbol_s
         else:
-            lengths_s, end_s = {"0": self.tari_s, "1": self.rtcal_s - self.tari_s}, self.end_s
+            ones_s = self.end_s - self.data_start_s - self.bits.count("0") * self.tari_s
+            one_s = ones_s / max(self.bits.count("1"), 1)
+            lengths_s, end_s = {"0": self.tari_s, "1": one_s}, self.end_s
         centres_s = []
         for bit in reversed(self.bits):
             centres_s.append(end_s - lengths_s[bit] / 2.0)

@@ -30,6 +30,24 @@ def running_sums(samples: Samples, block: int) -> Complexes:
     return sums
 
 
+@kernel
+def without_wander(sums: Complexes, reach: int, margin: int) -> Complexes:
+    """Running sums from which the mean within ``reach`` of each sample has been taken.
+
+    This removes a second reader's beat, or an oscillator's slow phase noise. The ``margin`` at
+    each end, where a command's edge still rings, enters no mean.
+    """
+    reach = min(reach, (len(sums) - 1) // 2 - margin)
+    if reach < 1:
+        return sums
+    steady, removed = np.empty_like(sums), 0j
+    for index in range(len(sums)):
+        steady[index] = sums[index] - removed
+        centre = min(max(index, margin + reach), len(sums) - 1 - margin - reach)
+        removed += scaled(sums[centre + reach] - sums[centre - reach], 0.5 / reach)
+    return steady
+
+
 @inline
 def _rotation(samples: Samples, block: int) -> float:
     """Radians a sample: roughly from neighbouring blocks, then finely from the two halves."""
@@ -51,7 +69,14 @@ def _rotation(samples: Samples, block: int) -> float:
 
 
 @inline
+def scaled(value: complex, factor: float) -> complex:
+    """``value * factor``, which Numba would compile as a product of two complex numbers."""
+    return complex(value.real * factor, value.imag * factor)
+
+
+@inline
 def sum_until(sums: Complexes, instant: float) -> complex:
     """The area up to ``instant``, in samples. Past either end, the last sample is held."""
-    index = min(max(int(instant), 0), len(sums) - 2)
-    return complex(sums[index] + (sums[index + 1] - sums[index]) * (instant - index))
+    index = np.uint64(min(max(int(instant), 0), len(sums) - 2))
+    before = sums[index]
+    return complex(before + scaled(sums[index + np.uint64(1)] - before, instant - float(index)))

@@ -85,7 +85,7 @@ class Waveform:
         lengths = np.concatenate([np.zeros(1), *self._lengths_s]) * sample_rate_hz
         area = np.cumsum(lengths * np.concatenate([np.zeros(1), *self._levels]))
         instants = np.arange(int(self.duration_s * sample_rate_hz) + 1)
-        return np.diff(np.interp(instants, np.cumsum(lengths), area)).astype(np.complex64)
+        return np.asarray(np.diff(np.interp(instants, np.cumsum(lengths), area)), np.complex64)
 
     def _append(self, lengths_s: Floats, levels: NDArray[np.inexact]) -> None:
         self._lengths_s.append(lengths_s)

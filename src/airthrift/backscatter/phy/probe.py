@@ -3,7 +3,8 @@
 import numpy as np
 
 from airthrift.backscatter.link import RESPONSE_SHAPE
-from airthrift.backscatter.phy.demodulator import MILLER_PILOT_SYMBOLS, Reception
+from airthrift.backscatter.phy.demodulator import Reception
+from airthrift.backscatter.phy.detection import searched_pilot
 from airthrift.backscatter.phy.integration import Complexes
 from airthrift.backscatter.phy.line_codes import reply_chips, to_array
 from airthrift.compiled import Floats
@@ -22,7 +23,7 @@ def channel_response(sums: Complexes, reception: Reception) -> Floats:
     hardly excites tends to the reply's mean amplitude, rather than to noise over nothing.
     """
     windows, bins = RESPONSE_SHAPE
-    pilot_symbols = 0 if reception.cycles == 1 else MILLER_PILOT_SYMBOLS
+    pilot_symbols = searched_pilot(reception.cycles)
     chips = reply_chips(to_array(reception.bits), reception.cycles, pilot_symbols)
     firsts = np.linspace(0, len(chips) * _POINTS_A_CHIP - _FFT_POINTS, windows).astype(int)
     points = firsts[:, None] + np.arange(_FFT_POINTS + 1)

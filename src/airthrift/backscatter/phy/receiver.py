@@ -11,12 +11,13 @@ from airthrift.backscatter.gen2.commands import Query
 from airthrift.backscatter.gen2.replies import Reply, parse_reply, stated_length
 from airthrift.backscatter.gen2.timing import DIVIDE_RATIOS
 from airthrift.backscatter.phy.demodulator import CLEAR_HEAD, Reception, Search, demodulate
-from airthrift.backscatter.phy.integration import Complexes
+from airthrift.backscatter.phy.integration import Complexes, without_wander
 
 _CLOCK_TOLERANCE = 1.3
 """Gen2 lets a tag's clock be off by up to 22%."""
 
 _PATIENCE = 32
+_WANDER_REACH_CHIPS = 6.0
 _QUIET_HALF_CHIPS = 20
 _SHORTEST_CHIP = 1.0
 _LONG_PILOT_SYMBOLS = 12
@@ -29,6 +30,10 @@ class Link:
     cycles: int
     long_pilot: bool
     chip: float
+
+    @property
+    def format(self) -> tuple[int, bool]:
+        return self.cycles, self.long_pilot
 
     @property
     def skipped_chips(self) -> int:
@@ -70,49 +75,55 @@ class Receiver:
     def __init__(self) -> None:
         self._announced: Link | None = None
         self._last: Link | None = None
+        self._carrier_wanders = False
         self._epc_bits: int | None = None
         self._misses: Counter[str] = Counter()
 
     def announce(self, query: Query, trcal: float) -> None:
         """Take the link that a Query sets."""
-        link, old = (
-            Link(query.cycles, bool(query.trext), trcal / query.divide_ratio / 2),
-            self._announced,
-        )
-        if (
-            old is None
-            or (old.cycles, old.long_pilot) != (link.cycles, link.long_pilot)
-            or abs(link.chip / old.chip - 1.0) > 0.05
-        ):
+        link = Link(query.cycles, bool(query.trext), trcal / query.divide_ratio / 2.0)
+        old = self._announced
+        if old is None or old.format != link.format or abs(link.chip / old.chip - 1.0) > 0.05:
             self._announced, self._last = link, None
 
     def receive(self, sums: Complexes, kind: str, count: int, rtcal: float) -> Heard | None:
         """The reply of ``kind`` and about ``count`` bits in a window that opens with T1."""
         if kind == "epc":
             count = self._epc_bits or count
+        best = self._read_likely(sums, kind, count, rtcal)
+        if best is None and self._is_time_to_search_all(kind):
+            self._carrier_wanders = not self._carrier_wanders
+            best = self._read_likely(sums, kind, count, rtcal)
+            if not (best and best.is_certain):
+                self._carrier_wanders = not self._carrier_wanders
+                readings = (_read(sums, kind, count, *attempt) for attempt in _every_link(rtcal))
+                best = _best(heard for heard in readings if heard and heard.is_certain)
+        if best and best.reply.crc_ok is not False:
+            self._last = best.link
+            self._epc_bits = len(best.reception.bits) if kind == "epc" else self._epc_bits
+        return best
+
+    def _read_likely(self, sums: Complexes, kind: str, count: int, rtcal: float) -> Heard | None:
+        if self._carrier_wanders and (link := self._last or self._announced):
+            sums = without_wander(sums, round(_WANDER_REACH_CHIPS * link.chip), round(rtcal / 3.0))
         best = None
         for attempts in self._likely_searches(rtcal):
             best = _best([best, *(_read(sums, kind, count, *attempt) for attempt in attempts)])
             if best and best.is_certain:
                 break
-        if best is None and self._is_time_to_search_all(kind):
-            readings = (_read(sums, kind, count, *attempt) for attempt in _every_link(rtcal))
-            best = _best(heard for heard in readings if heard and heard.is_certain)
-        if best and best.reply.crc_ok is not False:
-            self._last = best.link
-            self._epc_bits = len(best.reception.bits) if kind == "epc" else self._epc_bits
         return best
 
     def _likely_searches(self, rtcal: float) -> Iterator[list[tuple[Link, Search]]]:
         """The clock of the last reply, and then any clock that a tag on this link may have."""
         if self._last:
             yield [(self._last, self._last.search(rtcal, 1.0))]
-        known = [link for link in (self._last, self._announced) if link]
-        links = {(link.cycles, link.long_pilot): link for link in known}
-        yield [(link, link.search(rtcal, _CLOCK_TOLERANCE)) for link in links.values()]
+        links = [link for link in (self._announced, self._last) if link]
+        if len(links) == 2 and links[0].format == links[1].format:
+            links.pop()
+        yield [(link, link.search(rtcal, _CLOCK_TOLERANCE)) for link in links]
 
     def _is_time_to_search_all(self, kind: str) -> bool:
-        """A recording may lack its Query, and some tags ignore it.
+        """A recording may lack its Query, some tags ignore it, and a carrier may wander.
 
         Searching every link is slow, and most silences are empty slots, so it is done ever more
         rarely while a link is known.

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from airthrift.backscatter.phy.integration import Complexes, sum_until
+from airthrift.backscatter.phy.integration import Complexes, scaled, sum_until
 from airthrift.backscatter.phy.line_codes import unit_layout
 from airthrift.compiled import Floats, inline, kernel
 
@@ -24,7 +24,7 @@ def local_mean(sums: Complexes, instant: float, chip: float, start: float, end: 
     """The level midway between the tag's two states, which follows any drift of the carrier."""
     low = max(instant - _MEAN_WINDOW_CHIPS * chip, start)
     high = max(min(instant + _MEAN_WINDOW_CHIPS * chip, end), low + chip)
-    return (sum_until(sums, high) - sum_until(sums, low)) / (high - low)
+    return scaled(sum_until(sums, high) - sum_until(sums, low), 1.0 / (high - low))
 
 
 @kernel
@@ -56,7 +56,7 @@ def track_edges(
             error = min(max(error, -0.6 * chip), 0.6 * chip)
             state = _correct(state, error, variance + (_EDGE_JITTER_CHIPS * chip) ** 2)
             weight = _GAIN_MEMORY * weight + 1.0
-            gain += (math.copysign(1.0, sign) * level - gain) / weight
+            gain += scaled(scaled(level, math.copysign(1.0, sign)) - gain, 1.0 / weight)
         for column in range(5):
             states[unit, column] = state[column]
     _smooth(states, size)
@@ -93,11 +93,11 @@ def _measure_unit(
     level, lateness, sign = -sum_until(sums, edge) - sum_until(sums, edge + size * chip), 0j, 1.0
     for _ in range(size - 1):
         edge += chip
-        level += 2.0 * sign * sum_until(sums, edge)
+        level += scaled(sum_until(sums, edge), 2.0 * sign)
         around = sum_until(sums, edge + reach) - sum_until(sums, edge - reach)
-        lateness += sign * (around - 2.0 * reach * mean)
+        lateness += scaled(around - scaled(mean, 2.0 * reach), sign)
         sign = -sign
-    return level * (1.0 / (size * chip)), lateness * (0.5 / (size - 1))
+    return scaled(level, 1.0 / (size * chip)), scaled(lateness, 0.5 / (size - 1))
 
 
 State = tuple[float, float, float, float, float]

@@ -9,9 +9,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from airthrift.backscatter.formats.extras import require_extra
 from airthrift.backscatter.physics.scenario import Scenario, load_scenario
 from airthrift.errors import InputError
+from airthrift.extras import require_extra
 
 if TYPE_CHECKING:
     from airthrift.backscatter.readers.llrp.emulator import LlrpEmulator

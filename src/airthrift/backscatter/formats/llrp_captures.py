@@ -10,7 +10,6 @@ from typing import Any
 
 from llrpkit.protocol import LLRPMessage, messages
 
-from airthrift.backscatter.formats.extras import require_extra
 from airthrift.backscatter.formats.llrp_messages import (
     DamagedMessage,
     Framer,
@@ -21,6 +20,7 @@ from airthrift.backscatter.formats.llrp_messages import (
     tag_reads,
 )
 from airthrift.errors import InputError
+from airthrift.extras import require_extra
 
 PACKET_CAPTURE_MAGICS = tuple(
     bytes.fromhex(magic) for magic in ("d4c3b2a1", "a1b2c3d4", "4d3cb2a1", "a1b23c4d", "0a0d0d0a")

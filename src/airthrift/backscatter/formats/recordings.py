@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from airthrift.backscatter.formats.extras import require_extra
 from airthrift.errors import InputError
+from airthrift.extras import require_extra
 
 BLOCK_SAMPLES = 2**17
 MAX_MAT_SAMPLES = 2**26
@@ -21,6 +21,13 @@ MAX_MAT_SAMPLES = 2**26
 
 _MAX_MAGNITUDE = 1e15
 _SHORTEST_SIGNAL = 64
+_PARSING_ERRORS: tuple[type[Exception], ...] = (
+    OSError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+)
 _TEXT_SUFFIXES = (".txt", ".csv", ".tsv")
 _RAW_TYPES = {".cf64": "<f8", ".cs16": "<i2", ".sc16": "<i2", ".ci16": "<i2", ".cs8": "i1"}
 _RAW_TYPES |= {".ci8": "i1", ".cu8": "u1"}
@@ -116,13 +123,12 @@ def _open_raw(path: Path, part: np.dtype[np.number]) -> Recording:
 @contextlib.contextmanager
 def _damage_as_input_error(path: Path, kind: str, *errors: type[Exception]) -> Iterator[None]:
     """Neither library has one error for a damaged file: each raises whatever it trips over."""
-    expected = (OSError, ValueError, LookupError, TypeError, AttributeError, *errors)
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
     except InputError:
         raise
-    except expected as error:
+    except _PARSING_ERRORS + errors as error:
         raise InputError(f"{path}: not a readable {kind} file ({error})") from None
 
 

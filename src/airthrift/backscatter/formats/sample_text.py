@@ -13,6 +13,7 @@ from airthrift.files import cells
 from airthrift.files.tables import MAX_TITLE_LINES
 
 _CHUNK_CHARACTERS = 2**22
+_MAX_COLUMNS = 3
 _NUMBER_LINE = r"^[-+(.\u2212]*\d[-+\d.,;|eEij()\s\u2212]*$"
 _COMPLEX = r"^\(?(.*?[\d.])\s*([-+])\s*([\d.]+(?:[eE][-+]?\d+)?)[ij]\)?$"
 
@@ -33,7 +34,8 @@ def read_sample_text(path: Path) -> Iterator[tuple[NDArray[np.number], float]]:
             parts = rows["text"].str.extract_all(r"\S+")
         else:
             parts = rows["text"].str.split(separator)
-        columns = _columns(parts, rows, width or len(parts[0]), separator != ",", path)
+        usual = width or int(parts.list.len().mode().sort()[-1])
+        columns = _columns(parts, rows, usual, separator != ",", path)
         if not width:
             width = len(columns)
             counts_up = width > 1 and bool(np.all(np.diff(columns[0]) > 0))
@@ -92,7 +94,7 @@ def _columns(
 ) -> list[NDArray[np.float64]]:
     bad = (parts.list.len() != width).to_numpy(writable=True)
     columns = []
-    for position in range(min(width, 4)):
+    for position in range(min(width, _MAX_COLUMNS + 1)):
         text = parts.list.get(position, null_on_oob=True).str.strip_chars()
         columns.append(cells.numbers(text, decimal_comma)[0])
         bad |= ~np.isfinite(columns[-1])

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from airthrift.backscatter.formats.extras import require_extra
 from airthrift.errors import InputError
+from airthrift.extras import require_extra
 from airthrift.files.tables import MAX_TITLE_LINES, find_header, parse_table
 from airthrift.files.text import read_bytes, read_text
 
@@ -69,7 +69,7 @@ def _with_plain_header(text: str) -> str:
     if header is None:
         return text
     body = re.sub(r"(?m)^[ \t]*//.*$", "", text[header.body_offset :])
-    first_row = re.search(r"(?m)^.*\d.*$", body[: MAX_TITLE_LINES * 1000])
+    first_row = re.search(r"(?m)^[^#\n].*\d:\d\d.*$", body[: MAX_TITLE_LINES * 1000])
     marks = [mark for mark in ";\t|," if first_row and mark in first_row[0]]
     separator = marks[0] if marks else header.separator
     return "\n" * (header.line - 1) + separator.join(header.titles) + "\n" + body

@@ -14,6 +14,11 @@ class Tally:
         self._reads: Counter[str] = Counter()
         self._levels_dbm: dict[str, list[float]] = defaultdict(list)
 
+    @property
+    def fewest_reads(self) -> int:
+        """Those of the tag that has been read least, or 0 if none has."""
+        return min(self._reads.values(), default=0)
+
     def add(self, epc: str, reads: int, rssi_dbm: float) -> None:
         self._reads[epc] += reads
         if math.isfinite(rssi_dbm):

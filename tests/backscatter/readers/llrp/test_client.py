@@ -173,6 +173,21 @@ def test_reconnection_backs_off_and_outlasts_a_restart(bench, reader):
     read_until_connected(reader)
 
 
+def test_a_connection_lost_in_the_pause_keeps_the_bursts_reads(bench, reader):
+    bench.once_to_client(FAULTS["dropped"], messages.KEEPALIVE)
+    seen = reader.read(full_power(reader, 0.05, pause_s=30.0))
+    assert seen.connected
+    assert seen.total_reads == bench.device.airtime.reads
+    assert seen.elapsed_s < 30.0
+
+
+def test_a_probe_ends_once_it_has_seen_every_tag(make_bench):
+    with connect(make_bench(scenario="pallet").url, NO_LIMITS) as reader:
+        probe = reader.read(full_power(reader, 5.0, probe=True))
+        assert set(probe.reads) == set(reader.read(full_power(reader, 0.3)).reads)
+    assert probe.carrier_s < 2.0
+
+
 def test_a_pause_switches_the_carrier_off_and_answers_keepalives(bench, reader):
     seen = reader.read(full_power(reader, 0.1, pause_s=1.3, sleep=True))
     assert bench.device.airtime.carrier_s == pytest.approx(0.1, abs=0.01)

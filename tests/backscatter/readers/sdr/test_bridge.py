@@ -98,3 +98,13 @@ def test_a_sensor_datum_that_is_sent_again_counts_once():
     listener.hear(Decoder(2e6).decode([waveform.samples(2e6)]))
     seen = listener.tally.take(Setting(0, None, 1), 1, 1, True)
     assert seen.reads == {"A55A00000007": 2}
+
+
+def test_the_whole_loop_holds_a_target_on_less_than_full_power(cli):
+    """Waveform, demodulator, probe, the trained model and the order back to the radio."""
+    with radio("near") as (_, url):
+        options = ["--target", 8, "--duration", 8, "--max-power-dbm", 30, "--reader-profile", "rf"]
+        run = cli("backscatter", "run", "--reader", url, *options, "--json").json
+    assert run["reads_per_s"] == pytest.approx(8, rel=0.3)
+    assert run["rf_energy_j"] < 0.7 * run["duration_s"]
+    assert run["source"] == "simulated"

@@ -1,7 +1,7 @@
 """Readers that speak LLRP 1.0.1, such as Impinj's and Zebra's, and an emulator of one."""
 
-from airthrift.backscatter.formats.extras import require_extra
 from airthrift.backscatter.link import PowerLimits, Reader
+from airthrift.extras import require_extra
 
 
 def connect(url: str, limits: PowerLimits) -> Reader:

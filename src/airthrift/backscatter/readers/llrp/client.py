@@ -30,7 +30,10 @@ from airthrift.errors import CheckError, InputError
 MAX_BURST_S = 1.0
 """The longest that a reader goes on transmitting after its client has died."""
 
-_MIN_CARRIER_S = 0.02
+_PROBE_ROUNDS = 5
+"""Once every tag has been read this often, the rounds repeat, and a probe has seen all."""
+
+_MIN_CARRIER_S = 0.005
 _BACK_OFF_S = (0.05, 2.0)
 _OPENING_ATTEMPTS = 5
 _MAX_FIRST_REFUSALS = 8
@@ -54,6 +57,7 @@ class LlrpReader(Reader):
         self._custody: Custody | None = None
         self._session: Session | None = None
         self._failures = 0
+        self._ended_at: float | None = None
         self._has_transmitted = False
         self._warned: set[str] = set()
         try:
@@ -75,21 +79,23 @@ class LlrpReader(Reader):
         return self._capabilities
 
     def read(self, setting: Setting) -> Observation:
-        able, started = self._capabilities, time.monotonic()
+        able = self._capabilities
         setting = replace(setting, power_dbm=able.powers_dbm[able.step_at_most(setting.power_dbm)])
-        session, connected = self._session, True
+        # The time that the controller took since the last interval passed too, as a pause.
+        started = self._ended_at or time.monotonic()
+        session, connected = self._session, False
         try:
             session = self._session = session or self._connect()
             session.carrier_s = 0.0
             setting = self._transmit(session, setting)
-            # Loading the next burst takes time too, so the pause is shortened by this one's.
+            # A connection that fails in the pause leaves the burst's measurements sound.
+            connected, self._failures = True, 0
             overhead_s = time.monotonic() - started - session.carrier_s
             session.connection.listen(setting.pause_s - max(overhead_s, 0.0))
-            self._failures = 0
         except (ConnectionLostError, RefusalError) as error:
-            connected = False
             self._back_off(error)
-        elapsed_s = time.monotonic() - started
+        self._ended_at = time.monotonic()
+        elapsed_s = self._ended_at - started
         carrier_s = min(session.carrier_s, elapsed_s) if session else 0.0
         return self._tally.take(setting, carrier_s, elapsed_s, connected)
 
@@ -117,9 +123,15 @@ class LlrpReader(Reader):
         power_dbm, rate = session.load(setting.power_dbm, setting.rate, burst_s)
         if (power_dbm, rate) != (setting.power_dbm, setting.rate):
             self._warn("it does not take every power and mode that it lists; using the nearest")
+
+        def is_enough() -> bool:
+            return setting.probe and self._tally.fewest_reads >= _PROBE_ROUNDS
+
         for _ in range(bursts):
-            session.transmit(burst_s)
+            session.transmit(burst_s, is_enough)
             self._has_transmitted = True
+            if is_enough():
+                break
         return replace(setting, power_dbm=power_dbm, rate=rate)
 
     def _open(self) -> Session:

@@ -60,12 +60,16 @@ class Connection:
     def close(self) -> None:
         self._socket.close()
 
+    def tell(self, message: LLRPMessage) -> None:
+        """Send a message that has no answer."""
+        self._last_id = self._last_id % 0xFFFFFFFF + 1
+        self._send(message, self._last_id)
+
     def request(self, message: LLRPMessage, answer_type: type[Answer]) -> Answer:
         """Send ``message`` and return its successful answer."""
-        self._last_id = self._last_id % 0xFFFFFFFF + 1
         self._awaited, self._answer = answer_type, None
         name = type(message).__name__
-        self._send(message, self._last_id)
+        self.tell(message)
         if not self.listen(self.timeout_s, lambda: self._answer is not None):
             raise ConnectionLostError(f"no answer to {name} within {self.timeout_s:g} s")
         answer = self._answer

@@ -48,6 +48,8 @@ class Custody:
 
     def take_over(self, connection: Connection, max_specs: int) -> None:
         """Stop all other inventory, and make room for ours if the reader has none to spare."""
+        # A reader may be set to withhold its reports from each new connection until told this.
+        connection.tell(messages.ENABLE_EVENTS_AND_REPORTS())
         stored = stored_specs(connection)
         for spec in stored:
             if spec.current_state == enums.ROSpecState.Active:

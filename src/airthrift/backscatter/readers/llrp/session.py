@@ -1,7 +1,7 @@
 """A reader under our control, for as long as one connection lasts."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from llrpkit.protocol import messages
 
@@ -12,6 +12,9 @@ from airthrift.backscatter.readers.llrp.specs import SPEC_ID, Burst, burst_spec,
 from airthrift.backscatter.readers.llrp.tables import read_tables
 from airthrift.backscatter.readers.regions import permitted_powers
 from airthrift.errors import InputError
+
+_TIMER_SLACK_S = 0.02
+"""An end that we learn of this close to the ordered one is taken to be the reader's timer."""
 
 _LOWER_BY_DB = (1.0, 3.0, 6.0, 10.0)
 
@@ -57,18 +60,20 @@ class Session:
                 return choice
         raise refusal
 
-    def transmit(self, duration_s: float) -> None:
+    def transmit(self, duration_s: float, is_enough: Callable[[], bool]) -> None:
         """Run the loaded burst, adding its time to ``carrier_s`` even if the connection fails."""
-        self.connection.burst_ended = False
-        loaded, self._loaded = self._loaded, None
-        ask(self.connection, messages.START_ROSPEC(ro_spec_id=SPEC_ID))
+        connection, loaded, self._loaded = self.connection, self._loaded, None
+        connection.burst_ended = False
+        ask(connection, messages.START_ROSPEC(ro_spec_id=SPEC_ID))
         started = time.monotonic()
         # With or without us, the reader now transmits until its own timer stops it.
         self.carrier_s += duration_s
-        if self.connection.listen(duration_s, lambda: self.connection.burst_ended):
-            self.carrier_s -= max(duration_s - (time.monotonic() - started) - 0.02, 0.0)
-        else:
-            try_to(self.connection, messages.STOP_ROSPEC(ro_spec_id=SPEC_ID))
+        connection.listen(duration_s, lambda: connection.burst_ended or is_enough())
+        is_early = time.monotonic() - started < duration_s - _TIMER_SLACK_S
+        if not connection.burst_ended:
+            try_to(connection, messages.STOP_ROSPEC(ro_spec_id=SPEC_ID))
+        if is_early:
+            self.carrier_s -= max(duration_s - (time.monotonic() - started), 0.0)
         self._loaded = loaded
 
     def _choices(self, power_dbm: float, rate: Rate) -> Iterator[tuple[float, Rate]]:

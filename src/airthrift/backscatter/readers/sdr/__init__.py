@@ -1,7 +1,7 @@
 """A bridge to a real-time SDR reader over ZeroMQ, and an emulator of such a radio."""
 
-from airthrift.backscatter.formats.extras import require_extra
 from airthrift.backscatter.link import PowerLimits, Reader
+from airthrift.extras import require_extra
 
 
 def connect(url: str, limits: PowerLimits) -> Reader:

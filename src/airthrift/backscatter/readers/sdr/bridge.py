@@ -87,6 +87,7 @@ class SdrReader(Reader):
         self._decoder = Decoder(options.sample_rate)
         self._listener = Listener(options.receive_offset_db)
         self._samples_seen = 0
+        self._has_begun = False
         self._next_offset: int | None = None
         self._warned: set[str] = set()
         self._context = zmq.Context()
@@ -106,6 +107,8 @@ class SdrReader(Reader):
         started, first_sample, carrier_s = time.monotonic(), self._samples_seen, 0.0
         try:
             self._catch_up()
+            if not self._has_begun:  # what came while the run was being set up is no part of it
+                self._has_begun, first_sample = True, self._samples_seen
             listener.begin()
             self._decoder.responses = setting.probe
             carrier_s = self._transmit(setting)

@@ -1,14 +1,26 @@
 """The conflict graphs on which the slot solvers are measured."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from time import perf_counter
 
 import numpy as np
+from harness import FIELD_DATA
 from scipy import sparse
 
-from airthrift.mesh import Deployment, Network, conflict_graph, generate, shortest_routes
+from airthrift.mesh import (
+    Deployment,
+    Network,
+    conflict_graph,
+    generate,
+    read_network,
+    shortest_routes,
+    solve,
+)
 from airthrift.mesh.network import Arcs, usable_arcs
 from airthrift.mesh.network.geometry import distances_m
+from airthrift.mesh.schedulers.solving import Method, Solution
 
 RANGE_M = 25.0
 
@@ -40,6 +52,38 @@ def nearest_workload(nodes: int, seed: int = 0) -> Workload:
     arcs = usable_arcs(network)
     length_m = distances_m(network.positions_m, arcs.tx, arcs.rx)
     return _weigh(f"nearest {nodes:,}", _parent_conflicts(network, arcs, length_m, parents=2), seed)
+
+
+def real_networks() -> Iterator[tuple[str, Network]]:
+    """Measured networks. Where no sink is marked, the best connected node is one."""
+    for name, file, range_m in [
+        ("Grenoble", "grenoble.k7.gz", None),
+        ("Leipzig", "leipzig-meshviewer.json", None),
+        ("Ninux Roma", "ninux-roma.netjson.json", None),
+        ("OTNS office", "otns-office_200.yaml", None),
+        ("Intel lab", "intel-lab-mote_locs.txt", 10.0),
+    ]:
+        network = read_network(FIELD_DATA / "mesh" / file, range_m=range_m)
+        has_sink = network.is_sink.any()
+        yield name, network if has_sink else network.with_sinks(network.sink_candidates(1))
+
+
+def real_workloads() -> Iterator[Workload]:
+    """The conflicts among all usable links of each measured network, not only the routed ones."""
+    for name, network in real_networks():
+        arcs = usable_arcs(network)
+        conflicts = conflict_graph(network, arcs.tx, arcs.rx, arcs.high, "receiver")
+        yield _weigh(f"{name}, {len(arcs):,} links", conflicts, 0)
+
+
+def timed_solve(
+    workload: Workload, method: Method = "exact", limit_s: float | None = None
+) -> tuple[float, Solution]:
+    """The whole call of ``solve``, its input checks included, once its code is loaded."""
+    solve(sparse.csr_array((1, 1)), [1.0], method=method)
+    started = perf_counter()
+    solution = solve(workload.conflicts, workload.weights, method=method, time_limit_s=limit_s)
+    return perf_counter() - started, solution
 
 
 def deploy(nodes: int, per_hectare: float, multi_link_share: float, seed: int) -> Network:

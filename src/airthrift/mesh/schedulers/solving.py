@@ -2,7 +2,7 @@
 
 import math
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from numbers import Integral, Real
 from typing import Any, Literal, get_args
@@ -18,7 +18,7 @@ from airthrift.mesh.solvers.clock import Clock
 from airthrift.mesh.solvers.graph import Graph
 from airthrift.mesh.solvers.runs import Outcome, run_greedy, run_search
 
-Method = Literal["exact", "search", "greedy", "local-greedy", "gnn"]
+Method = Literal["exact", "search", "greedy", "local-greedy", "gnn", "gnn-3"]
 METHODS: tuple[Method, ...] = get_args(Method)
 
 _ROUNDING = 1e-12
@@ -39,7 +39,7 @@ class Solution:
     optimal: bool
     """Whether it is proved that no conflict-free set is heavier than this one."""
     rounds: int | None = None
-    """The rounds of messages that ``local-greedy`` or ``gnn`` took to decide."""
+    """The rounds of messages that a distributed method took to decide."""
 
 
 def solve(
@@ -95,15 +95,16 @@ def _in_safe_range(weights: Floats) -> tuple[Floats, int]:
 def _run(method: Method, graph: Graph, weights: Floats, clock: Clock, seed: int) -> Outcome:
     if method in ("exact", "search"):
         return run_search(graph, weights, clock, seed, is_exact=method == "exact")
-    priorities = weights
-    if method == "gnn":
-        from airthrift.mesh.learned.scoring import score_conflicts
+    if method in ("greedy", "local-greedy"):
+        return run_greedy(graph, weights, clock, weights, is_local=method == "local-greedy")
+    # JAX is slow to import, so only the learned methods do.
+    from airthrift.mesh.learned.models import shipped_model
+    from airthrift.mesh.learned.scoring import score_conflicts
 
-        scores = score_conflicts(
-            graph.indptr.astype(np.int64), graph.indices.view(np.int32), weights
-        )
-        priorities = np.where(weights > 0, scores, 0.0)
-    return run_greedy(graph, weights, clock, priorities, is_local=method != "greedy")
+    net = shipped_model(method).net
+    scores = score_conflicts(*(numbers.view(np.int32) for numbers in graph), weights, net)
+    outcome = run_greedy(graph, weights, clock, scores, is_local=True)
+    return replace(outcome, rounds=(outcome.rounds or 0) + net.shape.rounds)
 
 
 @cache

@@ -1,6 +1,6 @@
 """Maximum-weight independent sets: which links of a conflict graph send in one slot.
 
-A graph is two CSR arrays (``indptr`` int64, ``indices`` int32), symmetric, with no loop and no
+A graph is two CSR arrays of integers, ``indptr`` and ``indices``, symmetric, with no loop and no
 repeated edge. Weights are finite float64; a vertex of weight zero or less is never selected.
 Nothing here checks that: ``airthrift.mesh.solve`` does, once.
 
@@ -19,5 +19,10 @@ module     prepare                                      call
 
 ``local_greedy`` returns its number of rounds. ``exact`` returns whether it proved its set the
 heaviest; if not, the set is the best that it found. ``steps`` is a budget of work, counted rather
-than timed so that runs repeat. A step takes a few nanoseconds.
+than timed so that runs repeat. A step takes about a nanosecond. The reductions always run and are
+not charged to it. Both ``search`` and ``exact`` start from the set of the slot before.
+
+Inside, ``reduction`` shrinks the graph, ``core`` splits what is left and ``small`` settles the
+small components. ``annealing`` (on ``chains``) and ``branching`` (on ``relaxation`` and
+``cliques``) work on the rest. ``runs`` drives the same kernels in slices, against a ``clock``.
 """

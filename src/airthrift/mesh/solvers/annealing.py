@@ -8,29 +8,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Bools, Floats, Integers
+from airthrift.compiled import Bools, Floats, Integers, bare_kernel
 from airthrift.mesh.solvers.chains import Walker, try_chain, walker_for
-from airthrift.mesh.solvers.graph import (
-    UNLIMITED,
-    Graph,
-    Unsigned,
-    entry,
-    neighbours,
-    part,
-    scramble,
-    unsigned,
-)
+from airthrift.mesh.solvers.compiling import FIRST, UNLIMITED, part, scramble
+from airthrift.mesh.solvers.graph import Graph, Unsigned, neighbours, unsigned
 
-CURSOR, DRAWS, SINCE_MOVE = range(3)
+DRAWS, ROUND, CURSOR, SINCE_MOVE = range(4)
 
 ROUND_STEPS = 700
 """The length of a full round, for each vertex."""
 
-# All are shares of the weights at stake in a move, so that a graph may mix scales.
+# These are shares of the weights at stake in a move, so that a graph may mix scales.
 _HOT, _COLD = 0.2, 0.02
-_FIRST_LOSS = 0.5
+_FIRST_LOSS = 0.45
+"""The mean of the highest loss at which a chain is begun."""
 _MAX_DEFICIT = 1.3
+
+_LAST_REACH = 0.35
+"""Towards the end of a round, first loss and deficit fall to this share."""
+_BOLDNESS = (1.0, 1.0, 2.0, 1.0, 3.0, 2.0, 4.0)
+"""Successive rounds scale heat and first loss so: mild suits geometric graphs, bold random ones."""
 _ROUNDING = 1e-13
+"""A smaller gain may be rounding error, on which two equal vertices could swap for ever."""
 
 _BLOCK, _OFFSETS = 64, 2048
 _LUCK = np.random.default_rng(0).exponential(size=_OFFSETS + 2 * _BLOCK)
@@ -52,29 +51,24 @@ def annealer_for(graph: Graph, weights: Floats, seed: int) -> Annealer:
         walker_for(graph, weights),
         best=np.zeros(len(weights), np.bool_),
         patch=unsigned(len(weights)),
-        counts=np.array([0, seed % 2**30 << 32, 0], np.int64),
+        counts=np.array([seed % 2**30 << 32, 0, 0, 0], np.int64),
     )
 
 
-@entry
+@bare_kernel
 def anneal(annealer: Annealer, size: int, steps: int) -> None:
-    """Run whole rounds, at least one, of about so many steps in all."""
+    """Run rounds, at least one, of about so many steps in all."""
+    annealer.counts[ROUND] = 0
     rounds = max(steps // (ROUND_STEPS * size), 1)
     for _ in range(rounds):
         start_round(annealer, size)
         quench(annealer, size, UNLIMITED)
-        cool(annealer, size, starting_heat(size, steps), 0.0, steps // rounds)
+        cool(annealer, size, steps // rounds, steps // rounds)
         quench(annealer, size, UNLIMITED)
-        merge(annealer, 0, size)
+        merge(annealer, FIRST, size)
 
 
-@entry
-def starting_heat(size: int, steps: float) -> float:
-    """From 0 to 1: a round that is cut short has no time to cool down from full heat."""
-    return min(steps / (ROUND_STEPS * size), 1.0)
-
-
-@entry
+@bare_kernel
 def start_round(annealer: Annealer, size: int) -> None:
     """Empty the walker's set, and pick a random vertex to sweep from."""
     walker = annealer.walker
@@ -82,34 +76,42 @@ def start_round(annealer: Annealer, size: int) -> None:
         walker.selected[vertex] = False
         walker.gains[vertex] = walker.weights[vertex] if walker.weights[vertex] > 0 else -np.inf
     annealer.counts[CURSOR], annealer.counts[SINCE_MOVE] = _draw(annealer) % size, 0
+    annealer.counts[ROUND] += 1
 
 
-@entry
-def cool(annealer: Annealer, size: int, heat: float, final_heat: float, steps: int) -> int:
-    """Try chains while the heat falls, and return the steps left, which are none or fewer."""
-    left = steps
-    while left > 0:
-        now = final_heat + (heat - final_heat) * left / steps
-        left -= _sweep_block(annealer, size, _COLD + (_HOT - _COLD) * now)
+@bare_kernel
+def cool(annealer: Annealer, size: int, round_left: int, steps: int) -> int:
+    """Spend some of the steps that a round has left on chains. Return what is left of those.
+
+    All settings follow what the round has left, so one that is cut short goes for quick gains.
+    """
+    boldness, spent = _BOLDNESS[(annealer.counts[ROUND] - 1) % len(_BOLDNESS)], 0
+    while spent < steps:
+        heat = min((round_left - spent) / (ROUND_STEPS * size), 1.0)
+        reach = min(_LAST_REACH + 2 * heat, 1.0)
+        temperature = _COLD + (_HOT - _COLD) * heat * boldness
+        first_loss = _FIRST_LOSS * reach * boldness
+        spent += _sweep_block(annealer, size, temperature, first_loss, _MAX_DEFICIT * reach)
     annealer.counts[SINCE_MOVE] = 0
-    return left
+    return steps - spent
 
 
-@entry
+@bare_kernel
 def quench(annealer: Annealer, size: int, steps: int) -> int:
     """Make single swaps that gain until none is left. Return the steps left: positive if so."""
     while annealer.counts[SINCE_MOVE] < size and steps > 0:
-        steps -= _sweep_block(annealer, size, 0.0)
+        steps -= _sweep_block(annealer, size, 0.0, 0.0, 0.0)
     return steps
 
 
-@entry
-def _sweep_block(annealer: Annealer, size: int, temperature: float) -> int:
+@bare_kernel
+def _sweep_block(
+    annealer: Annealer, size: int, temperature: float, first_loss: float, max_deficit: float
+) -> int:
     walker, counts = annealer.walker, annealer.counts
     first = counts[CURSOR]
     gains = walker.gains[first : min(first + _BLOCK, size)]
     weights, luck, steps = walker.weights[first:], _LUCK[_draw(annealer) % _OFFSETS :], 0
-    first_loss, max_deficit = (_FIRST_LOSS, _MAX_DEFICIT) if temperature else (0.0, 0.0)
     for place in range(len(gains)):
         if gains[place] > (_ROUNDING - first_loss * luck[place]) * weights[place]:
             at_stake = weights[place] - min(gains[place], 0.0)
@@ -127,7 +129,7 @@ def _draw(annealer: Annealer) -> int:
     return int(np.uint32(scramble(scramble(annealer.counts[DRAWS]))))
 
 
-@entry
+@bare_kernel
 def merge(annealer: Annealer, first: int, last: int) -> float:
     """Let the best set adopt each patch where the current one is heavier, and return its weight.
 

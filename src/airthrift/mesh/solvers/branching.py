@@ -9,34 +9,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Bools, Floats, Integers
+from airthrift.compiled import Bools, Floats, Integers, bare_kernel, inline
 from airthrift.mesh.solvers import reduction
 from airthrift.mesh.solvers.annealing import Annealer, merge
+from airthrift.mesh.solvers.compiling import UNLIMITED, part
 from airthrift.mesh.solvers.core import COMPONENTS, FOUND, Core, clear, core_for, extract
-from airthrift.mesh.solvers.graph import (
-    UNLIMITED,
-    Graph,
-    Unsigned,
-    entry,
-    neighbours,
-    part,
-    unsigned,
-)
+from airthrift.mesh.solvers.graph import Graph, Unsigned, neighbours, unsigned
 from airthrift.mesh.solvers.reduction import CHANGES, TAKEN, Reducer, reducer_for
 from airthrift.mesh.solvers.relaxation import (
     Relaxation,
-    copy_row,
     relaxation_for,
     reset,
-    saved_row,
+    restore,
+    save,
     tighten,
 )
 
-COMPONENT, IS_OPEN, DEPTH, STALLS, NODES, ROUNDS = range(6)
+COMPONENT, IS_OPEN, DEPTH, STALLS = range(4)
 BOUND, GRANULE, LAST_BOUND = range(3)
 
 _MIN_PROGRESS = 0.1
-"""A round stalls if it closes less than this share of the gap."""
+"""A round stalls if it closes less than this share of the gap and drops less of the graph."""
 _MAX_STALLS = 2
 
 
@@ -45,9 +38,11 @@ class Brancher(NamedTuple):
 
     reducer: Reducer
     remainder: Core
+    """The vertices of the current node that are neither reduced nor in a small component."""
     relaxation: Relaxation
     vertices: Unsigned
     changes: Integers
+    """With ``taken``, the state of the reducer to go back to."""
     taken: Integers
     bounds: Floats
     counts: Integers
@@ -65,12 +60,12 @@ def brancher_for(graph: Graph) -> Brancher:
         changes=np.empty(size, np.int64),
         taken=np.empty(size, np.int64),
         bounds=np.empty(size),
-        counts=np.zeros(6, np.int64),
+        counts=np.zeros(4, np.int64),
         values=np.zeros(3),
     )
 
 
-@entry
+@bare_kernel
 def branch(brancher: Brancher, core: Core, annealer: Annealer, steps: int) -> int:
     """Improve the annealer's best set. Return the steps left: positive once it is proved."""
     counts = brancher.counts
@@ -79,7 +74,9 @@ def branch(brancher: Brancher, core: Core, annealer: Annealer, steps: int) -> in
         last = np.int64(core.starts[counts[COMPONENT] + 1])
         if not counts[IS_OPEN]:
             _open_component(brancher, core.weights, first, last)
-        steps -= _work_on_node(brancher, annealer, first, last)
+        steps = reduction.reduce(brancher.reducer, steps)
+        if steps > 0:
+            steps -= _work_on_node(brancher, annealer, first, last)
     return max(steps, 1) if counts[COMPONENT] == core.counts[COMPONENTS] else steps
 
 
@@ -120,12 +117,11 @@ def _common_divisor(weights: Floats) -> float:
     return divisor
 
 
-@part
+@inline
 def _work_on_node(brancher: Brancher, annealer: Annealer, first: int, last: int) -> int:
     reducer, remainder, values = brancher.reducer, brancher.remainder, brancher.values
-    left = reduction.reduce(reducer, UNLIMITED)
     clear(remainder, first, last)
-    left = extract(remainder, reducer, left)
+    left = extract(remainder, reducer, UNLIMITED)
     live = remainder.original[: remainder.counts[FOUND]]
     bound, steps = tighten(brancher.relaxation, reducer.weights, live)
     bound += reduction.secured_weight(reducer)
@@ -135,15 +131,12 @@ def _work_on_node(brancher: Brancher, annealer: Annealer, first: int, last: int)
     progress = values[LAST_BOUND] - bound
     values[LAST_BOUND] = min(values[LAST_BOUND], bound)
     values[BOUND] = min(values[BOUND], bound)
-    brancher.counts[ROUNDS] += 1
     if len(live) == 0 or values[BOUND] <= cutoff:
         _backtrack(brancher, first, last)
     else:
         brancher.counts[STALLS] += progress < _MIN_PROGRESS * (bound - cutoff)
-        if (
-            not _drop_unprofitable(brancher, live, bound - cutoff)
-            and brancher.counts[STALLS] >= _MAX_STALLS
-        ):
+        has_shrunk = _drop_unprofitable(brancher, live, bound - cutoff) > _MIN_PROGRESS * len(live)
+        if brancher.counts[STALLS] >= _MAX_STALLS and not has_shrunk:
             _descend(brancher, _branching_vertex(brancher, live), first, last)
     return UNLIMITED - left + steps + 10 * (last - first)
 
@@ -166,14 +159,14 @@ def _offer_rounded(
 
 
 @part
-def _drop_unprofitable(brancher: Brancher, live: Unsigned, gap: float) -> bool:
-    """Drop the vertices whose loss alone would use up the gap. Return whether there were many."""
+def _drop_unprofitable(brancher: Brancher, live: Unsigned, gap: float) -> int:
+    """Drop the vertices whose loss alone would use up the gap. Return how many."""
     dropped = 0
     for vertex in live:
         if brancher.relaxation.profits[vertex] <= -gap:
             reduction.lower(brancher.reducer, vertex, 0.0)
             dropped += 1
-    return dropped > 0.1 * len(live)
+    return dropped
 
 
 @part
@@ -196,14 +189,13 @@ def _descend(brancher: Brancher, vertex: int, first: int, last: int) -> None:
     reducer, rows, depth = brancher.reducer, brancher.relaxation.rows, brancher.counts[DEPTH]
     brancher.vertices[depth], brancher.bounds[depth] = vertex, brancher.values[BOUND]
     brancher.changes[depth], brancher.taken[depth] = reducer.counts[CHANGES], reducer.counts[TAKEN]
-    copy_row(rows, 0, saved_row(rows, depth), first, last)
+    save(rows, depth, first, last)
     for other in neighbours(reducer.graph, vertex):
         if reducer.weights[other] > 0:
             reduction.lower(reducer, other, 0.0)
     reduction.secure(reducer, vertex)
     brancher.counts[DEPTH], brancher.counts[STALLS] = depth + 1, 0
     brancher.values[LAST_BOUND] = np.inf
-    brancher.counts[NODES] += 1
 
 
 @part
@@ -215,7 +207,7 @@ def _backtrack(brancher: Brancher, first: int, last: int) -> None:
         return
     reduction.undo(brancher.reducer, brancher.changes[depth], brancher.taken[depth])
     reduction.lower(brancher.reducer, brancher.vertices[depth], 0.0)
-    copy_row(rows, saved_row(rows, depth), 0, first, last)
+    restore(rows, depth, first, last)
     brancher.counts[DEPTH], brancher.counts[STALLS] = depth, 0
     brancher.values[BOUND] = brancher.bounds[depth]
     brancher.values[LAST_BOUND] = np.inf

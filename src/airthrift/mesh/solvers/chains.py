@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from airthrift.compiled import Bools, Floats, Integers
-from airthrift.mesh.solvers.graph import Graph, Unsigned, neighbours, part, unsigned
+from airthrift.mesh.solvers.compiling import part
+from airthrift.mesh.solvers.graph import Graph, Unsigned, neighbours, unsigned
 
 CHAIN, ADDED, DROPPED, FREED = range(4)
 _MAX_LENGTH = 16

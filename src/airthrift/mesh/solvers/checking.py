@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from airthrift.compiled import Floats
+from airthrift.compiled import Floats, bare_kernel
 from airthrift.errors import InputError
-from airthrift.mesh.solvers.graph import Graph, entry, graph_of, neighbours, scramble
+from airthrift.mesh.solvers.compiling import scramble
+from airthrift.mesh.solvers.graph import Graph, graph_of, neighbours
 
 MAX_VERTICES = 20_000_000
 MAX_ENTRIES = 400_000_000
@@ -80,7 +81,7 @@ def _cleaned(matrix: Any) -> Graph:
     )
 
 
-@entry
+@bare_kernel
 def _is_clean(graph: Graph) -> bool:
     """Whether rows are sorted, in range, free of loops and repeats, and symmetric.
 
@@ -88,12 +89,13 @@ def _is_clean(graph: Graph) -> bool:
     """
     size, balance, faults = len(graph.indptr) - 1, np.uint64(0), 0
     for vertex in range(size):
-        previous, firsts, seconds = -1, np.uint64(0), np.uint64(0)
-        for other in neighbours(graph, vertex):
-            faults += (other <= previous) | (other == vertex)
-            previous = other
-            firsts += scramble(other)
-            seconds += scramble(scramble(other))
-        faults += (previous >= size) | (graph.indptr[vertex] > graph.indptr[vertex + 1])
+        around, firsts, seconds = neighbours(graph, vertex), np.uint64(0), np.uint64(0)
+        for place in range(len(around)):
+            faults += (around[place] >= size) | (around[place] == vertex)
+            firsts += scramble(around[place])
+            seconds += scramble(scramble(around[place]))
+        for place in range(len(around) - 1):
+            faults += around[place] >= around[place + 1]
+        faults += graph.indptr[vertex] > graph.indptr[vertex + 1]
         balance += scramble(vertex) * seconds - scramble(scramble(vertex)) * firsts
     return faults == 0 and not balance

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Floats, Integers
-from airthrift.mesh.solvers.graph import Graph, Unsigned, entry, neighbours, part, unsigned
+from airthrift.compiled import Floats, Integers, bare_kernel
+from airthrift.mesh.solvers.compiling import part
+from airthrift.mesh.solvers.graph import Graph, Unsigned, neighbours, unsigned
 
 MEMBERS, CANDIDATES, NEXT_SEED = range(3)
 
@@ -65,7 +66,7 @@ def grow(grower: Grower, scores: Floats, floor: float) -> int:
     return steps
 
 
-@entry
+@bare_kernel
 def partition(grower: Grower, leaders: Floats, free: Floats, steps: int) -> int:
     """Split the vertices into cliques, and return the steps left: positive once all are used.
 

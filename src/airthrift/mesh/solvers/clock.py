@@ -13,7 +13,7 @@ class Clock:
     """A deadline, and what a step has cost so far on this machine and graph."""
 
     def __init__(self, limit_s: float | None) -> None:
-        self.is_limited = limit_s is not None
+        self.is_limited = limit_s not in (None, math.inf)
         self._deadline_s = perf_counter() + (math.inf if limit_s is None else limit_s)
         self._timed_s, self._timed_steps = 1.5e-9 * _MIN_SLICE, _MIN_SLICE
 

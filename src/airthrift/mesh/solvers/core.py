@@ -8,14 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Bools, Floats, Indices, Integers
-from airthrift.mesh.solvers.graph import Graph, Unsigned, entry, neighbours, part, unsigned
+from airthrift.compiled import Bools, Floats, Indices, Integers, bare_kernel
+from airthrift.mesh.solvers.compiling import part, prefetch
+from airthrift.mesh.solvers.graph import Graph, Unsigned, neighbours, unsigned
 from airthrift.mesh.solvers.reduction import Reducer, lift, secure, set_weight
 from airthrift.mesh.solvers.small import GAVE_UP, MAX_SMALL, SmallSolver, small_solver, solve_small
 
 SEED, END, COPIED, FOUND, COMPONENTS = range(5)
 
+CACHED_VERTICES = 100_000
+"""About the largest graph that stays in a processor's cache in any order."""
 _SMALL_STEPS = 50_000
+"""Past this, the relaxation is the quicker way even for a small component."""
 
 
 class Core(NamedTuple):
@@ -52,7 +56,7 @@ def in_use(core: Core) -> tuple[Graph, Floats]:
     return Graph(indptr, core.graph.indices[: indptr[-1]]), core.weights[: len(indptr) - 1]
 
 
-@entry
+@bare_kernel
 def clear(core: Core, first: int, last: int) -> None:
     """Get ready to extract the core of a range of vertices."""
     core.renumbered[first:last] = -1
@@ -61,12 +65,13 @@ def clear(core: Core, first: int, last: int) -> None:
     core.graph.indptr[0] = core.starts[0] = 0
 
 
-@entry
+@bare_kernel
 def extract(core: Core, reducer: Reducer, steps: int) -> int:
     """Copy or settle the live components, and return the steps left: positive once all are done."""
     counts = core.counts
     while steps > 0:
         if counts[COPIED] < counts[FOUND]:
+            _fetch_ahead(core, reducer)
             steps -= _copy_vertex(core, reducer)
             if counts[COPIED] == counts[FOUND]:
                 steps -= _close_component(core, reducer)
@@ -83,6 +88,18 @@ def extract(core: Core, reducer: Reducer, steps: int) -> int:
 
 
 @part
+def _fetch_ahead(core: Core, reducer: Reducer) -> None:
+    """Start the three dependent reads of coming vertices, each a cache miss in a large graph."""
+    graph, coming = reducer.graph, core.original[core.counts[COPIED] : core.counts[FOUND]]
+    if len(coming) > 8 and len(reducer.weights) > CACHED_VERTICES:
+        prefetch(graph.indptr, coming[8])
+        prefetch(graph.indices, graph.indptr[coming[5]])
+        for other in neighbours(graph, coming[2]):
+            prefetch(reducer.weights, other)
+            prefetch(core.renumbered, other)
+
+
+@part
 def _copy_vertex(core: Core, reducer: Reducer) -> int:
     vertex, found = core.counts[COPIED], core.counts[FOUND]
     around = neighbours(reducer.graph, core.original[vertex])
@@ -93,9 +110,8 @@ def _copy_vertex(core: Core, reducer: Reducer) -> int:
     for edge in range(start, end):
         other = core.graph.indices[edge]
         is_new = core.renumbered[other] < 0
-        core.graph.indices[edge] = core.renumbered[other] = (
-            found if is_new else core.renumbered[other]
-        )
+        number = found if is_new else core.renumbered[other]
+        core.graph.indices[edge] = core.renumbered[other] = number
         core.original[found] = other
         found += is_new
     core.graph.indptr[vertex + 1] = end
@@ -131,7 +147,7 @@ def _close_component(core: Core, reducer: Reducer) -> int:
     return steps
 
 
-@entry
+@bare_kernel
 def expand(core: Core, reducer: Reducer, in_core: Bools, selected: Bools) -> None:
     """Turn an independent set of the core into one of the whole graph."""
     selected[:] = False

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from airthrift.compiled import Bools, Floats
 from airthrift.mesh.solvers.annealing import ROUND_STEPS, anneal
 from airthrift.mesh.solvers.branching import Brancher, branch, brancher_for
-from airthrift.mesh.solvers.graph import entry
+from airthrift.mesh.solvers.compiling import thin_kernel
 from airthrift.mesh.solvers.search import SearchWorkspace, begin_slot, end_slot, search_workspace
 
 OPENING_ROUNDS = 3
@@ -27,7 +27,7 @@ def exact_workspace(indptr: ArrayLike, indices: ArrayLike) -> ExactWorkspace:
     return ExactWorkspace(shared, brancher_for(shared.core.graph))
 
 
-@entry
+@thin_kernel
 def exact(space: ExactWorkspace, weights: Floats, selected: Bools, steps: int) -> bool:
     """Select the heaviest set found in about ``steps``, and return whether it is proved."""
     shared, size = space.shared, begin_slot(space.shared, weights)

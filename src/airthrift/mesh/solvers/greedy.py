@@ -8,17 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from airthrift.compiled import Bools, Floats, Integers
-from airthrift.mesh.solvers.graph import (
-    UNLIMITED,
-    Graph,
-    Unsigned,
-    entry,
-    graph_of,
-    neighbours,
-    part,
-    unsigned,
-)
+from airthrift.compiled import Bools, Floats, Integers, bare_kernel
+from airthrift.mesh.solvers.compiling import UNLIMITED, part
+from airthrift.mesh.solvers.graph import Graph, Unsigned, graph_of, neighbours, unsigned
 
 START, LENGTH = range(2)
 RANKED, FOUND, DONE, ROUND_END, ROUNDS = range(5)
@@ -43,14 +35,14 @@ def greedy_workspace(indptr: ArrayLike, indices: ArrayLike) -> GreedyWorkspace:
     )
 
 
-@entry
+@bare_kernel
 def greedy(space: GreedyWorkspace, weights: Floats, selected: Bools) -> None:
     """Select the heaviest vertex that still fits, again and again."""
     begin(space, weights, selected)
     walk(space, weights, selected, UNLIMITED)
 
 
-@entry
+@bare_kernel
 def local_greedy(space: GreedyWorkspace, weights: Floats, selected: Bools) -> int:
     """Run the distributed greedy algorithm, and return how many rounds it took.
 
@@ -61,7 +53,7 @@ def local_greedy(space: GreedyWorkspace, weights: Floats, selected: Bools) -> in
     return int(space.counts[ROUNDS])
 
 
-@entry
+@bare_kernel
 def begin(space: GreedyWorkspace, weights: Floats, selected: Bools) -> None:
     """Get ready for ``walk`` or ``play_rounds``."""
     for vertex in range(len(weights)):
@@ -71,7 +63,7 @@ def begin(space: GreedyWorkspace, weights: Floats, selected: Bools) -> None:
     space.counts[:] = 0
 
 
-@entry
+@bare_kernel
 def walk(space: GreedyWorkspace, weights: Floats, selected: Bools, steps: int) -> int:
     """Go on with ``greedy``, and return the steps left: positive once it is done.
 
@@ -101,7 +93,7 @@ def walk(space: GreedyWorkspace, weights: Floats, selected: Bools, steps: int) -
     return steps
 
 
-@entry
+@bare_kernel
 def play_rounds(space: GreedyWorkspace, weights: Floats, selected: Bools, steps: int) -> int:
     """Go on with ``local_greedy``, and return the steps left: positive once it is done."""
     graph, undecided, winners, rivals, counts = space

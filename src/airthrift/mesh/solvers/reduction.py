@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Bools, Floats, Integers
-from airthrift.mesh.solvers.graph import Graph, Unsigned, entry, neighbours, part, unsigned
+from airthrift.compiled import Bools, Floats, Integers, bare_kernel
+from airthrift.mesh.solvers.compiling import part, thin_kernel
+from airthrift.mesh.solvers.graph import Graph, Unsigned, neighbours, unsigned
 
 HEAD, TAIL, TAKEN, CHANGES = range(4)
 
@@ -59,7 +60,7 @@ def reducer_for(graph: Graph) -> Reducer:
     )
 
 
-@entry
+@bare_kernel
 def sign(reducer: Reducer, first: int, last: int) -> None:
     """Do the work on a range of vertices that does not depend on their weights."""
     for vertex in range(first, last):
@@ -70,7 +71,7 @@ def sign(reducer: Reducer, first: int, last: int) -> None:
         reducer.seen_from[vertex] = vertex
 
 
-@entry
+@bare_kernel
 def load(reducer: Reducer, weights: Floats, first: int, last: int) -> None:
     """Start afresh on a range of vertices that has no edge to the others."""
     tail = 0
@@ -84,7 +85,7 @@ def load(reducer: Reducer, weights: Floats, first: int, last: int) -> None:
     reducer.secured[0] = 0.0
 
 
-@entry
+@bare_kernel
 def reduce(reducer: Reducer, steps: int) -> int:
     """Apply the rules until none fits, and return the steps left: positive if that was reached."""
     counts = reducer.counts
@@ -100,7 +101,7 @@ def reduce(reducer: Reducer, steps: int) -> int:
 def _try_rules(reducer: Reducer, vertex: int) -> int:
     weights, around = reducer.weights, neighbours(reducer.graph, vertex)
     reducer.queued[vertex] = len(around) > _HUB_DEGREE
-    degree, rivals_weight, signature = 0, 0.0, _bit(vertex)
+    degree, rivals_weight, signature = np.int64(0), 0.0, _bit(vertex)
     for other in around:
         is_live = weights[other] > 0
         degree += is_live
@@ -128,16 +129,25 @@ def _drop_dominated(reducer: Reducer, vertex: int, degree: int, signature: int) 
     for other in reducer.suspects[:count]:
         is_lighter = weights[other] <= weights[vertex]
         if is_clique or is_lighter:
-            around, shared = neighbours(reducer.graph, other), 0
-            if len(around) <= _HUB_DEGREE + 2 * degree:
-                steps += 10 + 2 * len(around)
-                for third in around:
-                    shared += reducer.seen_from[third] == vertex
-            if shared < degree:
+            is_superset, spent = _has_seen_neighbours(reducer, other, vertex, degree)
+            steps += spent
+            if not is_superset:
                 is_clique = False
             elif is_lighter:
                 lower(reducer, other, 0.0)
     return is_clique, steps
+
+
+@part
+def _has_seen_neighbours(reducer: Reducer, vertex: int, seer: int, count: int) -> tuple[bool, int]:
+    """Whether ``count`` neighbours of a vertex were last seen from ``seer``, and the steps."""
+    around = neighbours(reducer.graph, vertex)
+    spare, done = len(around) - count, 0
+    while 0 <= spare <= _HUB_DEGREE + count and done < len(around):
+        for other in around[done : done + 64]:
+            spare -= reducer.seen_from[other] != seer
+        done += 64
+    return spare >= 0 and done >= len(around), 10 + 2 * min(done, len(around))
 
 
 @part
@@ -200,13 +210,13 @@ def undo(reducer: Reducer, changes: int, taken: int) -> None:
     counts[HEAD], counts[CHANGES], counts[TAKEN] = counts[TAIL], changes, taken
 
 
-@part
+@thin_kernel
 def secured_weight(reducer: Reducer) -> float:
     """What the optimum of the loaded graph has over the optimum of the live vertices."""
     return float(reducer.secured[reducer.counts[TAKEN]])
 
 
-@entry
+@bare_kernel
 def lift(reducer: Reducer, selected: Bools) -> None:
     """Extend an independent set of live vertices by the taken ones that fit, latest first."""
     for position in range(reducer.counts[TAKEN] - 1, -1, -1):

@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Floats, Integers
+from airthrift.compiled import Floats, Integers, bare_kernel
 from airthrift.mesh.solvers.cliques import MEMBERS, Grower, grow, grower_for, plant
-from airthrift.mesh.solvers.graph import Graph, Unsigned, entry, part, scramble
+from airthrift.mesh.solvers.compiling import FIRST, part, scramble
+from airthrift.mesh.solvers.graph import Graph, Unsigned
 
 _SWEEPS = 10
 _STIFFNESS = 0.6
 """The proximal coefficient, as a share of the mean weight."""
+_MIN_STIFFNESS = 1e-300
 _MIN_VIOLATION = 0.01
 _MAX_SAVED_ENTRIES = 1 << 24
 
@@ -74,14 +76,19 @@ def reset(relaxation: Relaxation, first: int, last: int) -> None:
 
 
 @part
-def saved_row(rows: Prices, depth: int) -> int:
-    """Where a depth of the search keeps its copy. Depths may share: any prices are valid."""
-    return 1 + depth % (len(rows.sizes) - 1)
+def save(rows: Prices, depth: int, first: int, last: int) -> None:
+    """Keep a copy for a depth of the search. Depths may share a row, as any prices are valid."""
+    _copy_row(rows, FIRST, 1 + depth % (len(rows.sizes) - 1), first, last)
 
 
-@entry
-def copy_row(rows: Prices, source: int, target: int, first: int, last: int) -> None:
-    """Copy cliques, prices and the fractions of a range of vertices."""
+@part
+def restore(rows: Prices, depth: int, first: int, last: int) -> None:
+    """Go back to the copy that ``save`` kept."""
+    _copy_row(rows, 1 + depth % (len(rows.sizes) - 1), FIRST, first, last)
+
+
+@bare_kernel
+def _copy_row(rows: Prices, source: int, target: int, first: int, last: int) -> None:
     rows.sizes[target] = cliques = rows.sizes[source]
     rows.starts[target, 0] = 0
     for place in range(rows.starts[source, cliques]):
@@ -93,11 +100,11 @@ def copy_row(rows: Prices, source: int, target: int, first: int, last: int) -> N
         rows.fractions[target, vertex] = rows.fractions[source, vertex]
 
 
-@entry
+@bare_kernel
 def tighten(relaxation: Relaxation, weights: Floats, live: Unsigned) -> tuple[float, int]:
     """Improve the prices for a while. Return the bound on the live vertices, and the steps."""
     rows, profits, demands = relaxation.rows, relaxation.profits, relaxation.demands
-    fractions, stiffness = rows.fractions[0], 0.0
+    fractions, stiffness = rows.fractions[0], _MIN_STIFFNESS
     for vertex in live:
         profits[vertex] = weights[vertex]
         stiffness += _STIFFNESS * weights[vertex] / len(live)

@@ -1,8 +1,10 @@
 """One solve of one graph against a clock, with an upper bound. Kernels run in slices."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 
 import numpy as np
 
@@ -13,16 +15,22 @@ from airthrift.mesh.solvers.annealing import ROUND_STEPS, Annealer, annealer_for
 from airthrift.mesh.solvers.branching import branch, brancher_for, proved_bound
 from airthrift.mesh.solvers.cliques import grower_for, partition
 from airthrift.mesh.solvers.clock import Clock
+from airthrift.mesh.solvers.core import Core
 from airthrift.mesh.solvers.exact import OPENING_ROUNDS
 from airthrift.mesh.solvers.graph import Graph
+from airthrift.mesh.solvers.reduction import Reducer
 
-DEFAULT_ROUNDS = 40
-"""Rounds of annealing in a search with no time limit."""
+_DEFAULT_TURNS = 4
+"""The length of a search with no time limit."""
 
 # Shares of the time left.
-_SHRINKING_SHARE, _BOUNDING_SHARE = 0.85, 0.1
-# Estimates, in steps for each entry of the graph.
-_SHRINKING_STEPS, _BRANCHING_STEPS = 10, 50
+_SHRINKING_SHARE, _BOUNDING_SHARE, _COOLING_SHARE = 0.6, 0.05, 0.95
+
+# Estimates of work that is of use only if it is finished, for each entry of the graph.
+_SHRINKING_STEPS, _ORDERING_AND_SHRINKING_STEPS, _NODE_STEPS = 8, 20, 50
+
+_FINISHING_S = 1.5e-8
+"""For each vertex: the time that the last merge and the way back to the user's numbers take."""
 
 
 @dataclass(frozen=True)
@@ -38,97 +46,122 @@ def run_greedy(
     graph: Graph, weights: Floats, clock: Clock, priorities: Floats, is_local: bool
 ) -> Outcome:
     """Select by priority, centrally or in counted rounds."""
+    clock.reserve(_FINISHING_S * len(weights) / 3)
     space, selected = greedy.greedy_workspace(*graph), np.empty(len(weights), np.bool_)
     greedy.begin(space, priorities, selected)
     clock.run(partial(greedy.play_rounds if is_local else greedy.walk, space, priorities, selected))
     leaders = _clique_leaders(graph, weights, clock, 1.0)
-    is_proved = not leaders[~selected].any()
-    rounds = int(space.counts[greedy.ROUNDS]) if is_local else None
-    return Outcome(selected, None if is_proved else float(leaders.sum()), rounds)
+    outcome = _bounded(selected, weights, leaders.sum())
+    return replace(outcome, rounds=int(space.counts[greedy.ROUNDS])) if is_local else outcome
 
 
 def run_search(graph: Graph, weights: Floats, clock: Clock, seed: int, is_exact: bool) -> Outcome:
-    """Shrink the graph, then anneal what is left or, if exact, branch on it."""
-    reducer, selected = reduction.reducer_for(graph), np.empty(len(weights), np.bool_)
+    """Shrink the graph as far as time allows, then anneal and branch on what is left."""
+    clock.reserve(_FINISHING_S * len(weights))
+    solve_core = partial(_solve_core, clock=clock, seed=seed, is_exact=is_exact)
+    if len(weights) <= cores.CACHED_VERTICES:
+        return _shrink_and_solve(graph, weights, clock, seed, True, solve_core)
+
+    # Extracting a core before any rule is tried puts a large graph in an order that caches well.
+    def solve_ordered(core: Core) -> Outcome:
+        return _shrink_and_solve(*cores.in_use(core), clock, seed, True, solve_core)
+
+    return _shrink_and_solve(graph, weights, clock, seed, False, solve_ordered)
+
+
+def _shrink_and_solve(
+    graph: Graph,
+    weights: Floats,
+    clock: Clock,
+    seed: int,
+    uses_rules: bool,
+    solve_core: Callable[[Core], Outcome],
+) -> Outcome:
+    reducer = reduction.reducer_for(graph)
     reduction.load(reducer, weights, 0, len(weights))
-    core = _shrink(reducer, clock)
-    if core is None:
-        annealer = annealer_for(graph, reducer.weights, seed)
-        bound: float | None = _search(annealer, clock)
-        selected = annealer.best
+    if (core := _shrink(reducer, clock, uses_rules)) is None:
+        rest = _anneal_whole(graph, reducer.weights, clock, seed)
+        selected = rest.selected
         reduction.lift(reducer, selected)
-    elif core.counts[cores.FOUND]:
-        annealer = annealer_for(*cores.in_use(core), seed)
-        bound = _prove(core, annealer, clock) if is_exact else _search(annealer, clock)
-        cores.expand(core, reducer, annealer.best, selected)
     else:
-        bound = None
-        cores.expand(core, reducer, selected, selected)
-    secured = float(reducer.secured[reducer.counts[reduction.TAKEN]])
-    return Outcome(selected, None if bound is None else secured + bound)
+        rest = solve_core(core) if core.counts[cores.FOUND] else Outcome(np.empty(0, np.bool_))
+        selected = np.empty(len(weights), np.bool_)
+        cores.expand(core, reducer, rest.selected, selected)
+    if rest.upper_bound is None:
+        return Outcome(selected)
+    return Outcome(selected, rest.upper_bound + reduction.secured_weight(reducer))
 
 
-def _shrink(reducer: reduction.Reducer, clock: Clock) -> cores.Core | None:
-    """Reduce the graph and extract its core, unless that would leave no time to search."""
+def _shrink(reducer: Reducer, clock: Clock, uses_rules: bool) -> Core | None:
+    """Extract the core, unless that would leave no time to search."""
     size = len(reducer.weights)
-    if not clock.affords(_SHRINKING_STEPS * len(reducer.graph.indices) / _SHRINKING_SHARE):
+    steps = _SHRINKING_STEPS if uses_rules else _ORDERING_AND_SHRINKING_STEPS
+    if not clock.affords(steps * (len(reducer.graph.indices) + 8 * size)):
         return None
-    reduction.sign(reducer, 0, size)
-    if not clock.run(partial(reduction.reduce, reducer), _SHRINKING_SHARE):
-        return None
+    if uses_rules:
+        reduction.sign(reducer, 0, size)
+        if not clock.run(partial(reduction.reduce, reducer), _SHRINKING_SHARE):
+            return None
     core = cores.core_for(reducer.graph)
     cores.clear(core, 0, size)
     return core if clock.run(partial(cores.extract, core, reducer), _SHRINKING_SHARE) else None
 
 
-def _search(annealer: Annealer, clock: Clock) -> float:
-    graph, weights = annealer.walker.graph, annealer.walker.weights
+def _anneal_whole(graph: Graph, weights: Floats, clock: Clock, seed: int) -> Outcome:
+    """With little time, a good set matters more than a tight bound."""
+    annealer = annealer_for(graph, weights, seed)
     leaders = _clique_leaders(graph, weights, clock, _BOUNDING_SHARE)
-    _anneal(annealer, clock, math.inf if clock.is_limited else DEFAULT_ROUNDS)
-    return float(leaders.sum())
+    _anneal(annealer, clock, math.inf)
+    return _bounded(annealer.best, weights, leaders.sum())
 
 
-def _prove(core: cores.Core, annealer: Annealer, clock: Clock) -> float | None:
-    """Branch and anneal by turns. Return an upper bound on the core, or None for a proof."""
-    graph, weights = annealer.walker.graph, annealer.walker.weights
+def _solve_core(core: Core, clock: Clock, seed: int, is_exact: bool) -> Outcome:
+    """Anneal and branch by turns."""
+    graph, weights = cores.in_use(core)
+    annealer, brancher = annealer_for(graph, weights, seed), brancher_for(graph)
     leaders = _clique_leaders(graph, weights, clock, _BOUNDING_SHARE)
-    brancher = brancher_for(graph)
-    node_steps = _BRANCHING_STEPS * len(graph.indices)
-    rounds = OPENING_ROUNDS
-    while clock.left_s > 0 or rounds == OPENING_ROUNDS:
+    node_steps = _NODE_STEPS * len(graph.indices)
+    for rounds, branching_rounds in _turns(is_exact, clock.is_limited):
         _anneal(annealer, clock, rounds)
-        left = _BRANCHING_PER_ANNEALING * rounds * ROUND_STEPS * len(weights)
-        while left > 0 and clock.affords(node_steps):
-            steps = min(clock.next_slice(node_steps), left)
-            unused = clock.time(partial(branch, brancher, core, annealer), steps)
-            if unused > 0:
-                return None
-            left -= steps - unused
-        rounds *= 2
-    return proved_bound(brancher, core, annealer.best, leaders)
+        steps = branching_rounds * ROUND_STEPS * len(weights)
+        while steps > 0 and clock.affords(node_steps):
+            now = min(clock.next_slice(node_steps), steps)
+            left = clock.time(partial(branch, brancher, core, annealer), now)
+            if left > 0:
+                return Outcome(annealer.best)
+            steps -= now - left
+        bound = proved_bound(brancher, core, annealer.best, leaders)
+        outcome = _bounded(annealer.best, weights, bound)
+        if outcome.upper_bound is None or clock.left_s <= 0:
+            break
+    return outcome
 
 
-_BRANCHING_PER_ANNEALING = 8
+def _turns(is_exact: bool, is_limited: bool) -> Iterator[tuple[int, int]]:
+    """The rounds of annealing in each turn, and the branching after them, in rounds' worth."""
+    yield OPENING_ROUNDS, 16
+    for turn in count() if is_exact or is_limited else range(_DEFAULT_TURNS):
+        yield 8, 32 * (turn + 1) if is_exact else 8
 
 
 def _anneal(annealer: Annealer, clock: Clock, rounds: float) -> None:
     """Run so many rounds, or as many as fit. The last is shortened to end on time."""
     size = len(annealer.best)
-    while rounds > 0 and (clock.left_steps > _ROUND_OVERHEAD * size or not annealer.best.any()):
-        steps = int(min(ROUND_STEPS * size, max(0.8 * clock.left_steps, 1)))
+    while rounds > 0:
         annealing.start_round(annealer, size)
         clock.run(partial(annealing.quench, annealer, size))
-        heat, left = annealing.starting_heat(size, float(steps)), steps
-        while left > 0 and clock.left_s > 0:
+        left = ROUND_STEPS * size
+        while (left := int(min(left, _COOLING_SHARE * clock.left_steps))) > 0:
             now = min(clock.next_slice(), left)
-            stretch = (heat * left / steps, heat * (left - now) / steps)
-            left -= now - clock.time(partial(annealing.cool, annealer, size, *stretch), now)
+            left -= now - clock.time(partial(annealing.cool, annealer, size, left), now)
         clock.run(partial(annealing.quench, annealer, size))
         annealing.merge(annealer, 0, size)
         rounds = rounds - 1 if clock.left_s > 0 else 0
 
 
-_ROUND_OVERHEAD = 20
+def _bounded(selected: Bools, weights: Floats, bound: float) -> Outcome:
+    """A set that reaches its bound is proved."""
+    return Outcome(selected, None if (weights * selected).sum() >= bound else float(bound))
 
 
 def _clique_leaders(graph: Graph, weights: Floats, clock: Clock, share: float) -> Floats:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from airthrift.compiled import Bools, Floats
+from airthrift.compiled import Bools, Floats, inline
 from airthrift.mesh.solvers import reduction
 from airthrift.mesh.solvers.annealing import Annealer, anneal, annealer_for
+from airthrift.mesh.solvers.compiling import FIRST, UNLIMITED, part, thin_kernel
 from airthrift.mesh.solvers.core import FOUND, Core, clear, core_for, expand, extract
-from airthrift.mesh.solvers.graph import UNLIMITED, entry, graph_of, part
+from airthrift.mesh.solvers.graph import graph_of
 from airthrift.mesh.solvers.reduction import Reducer, reducer_for
 
 
@@ -32,7 +33,7 @@ def search_workspace(indptr: ArrayLike, indices: ArrayLike, seed: int = 0) -> Se
     return SearchWorkspace(reducer, core, annealer, np.zeros(len(core.weights), np.bool_))
 
 
-@entry
+@thin_kernel
 def search(space: SearchWorkspace, weights: Floats, selected: Bools, steps: int) -> None:
     """Select a heavy set, spending about ``steps`` on the part that does not reduce."""
     size = begin_slot(space, weights)
@@ -41,12 +42,12 @@ def search(space: SearchWorkspace, weights: Floats, selected: Bools, steps: int)
     end_slot(space, selected)
 
 
-@part
+@inline
 def begin_slot(space: SearchWorkspace, weights: Floats) -> int:
     """Shrink the graph to its core, and return the size of that."""
-    reduction.load(space.reducer, weights, 0, len(weights))
+    reduction.load(space.reducer, weights, FIRST, len(weights))
     reduction.reduce(space.reducer, UNLIMITED)
-    clear(space.core, 0, len(weights))
+    clear(space.core, FIRST, len(weights))
     extract(space.core, space.reducer, UNLIMITED)
     for vertex in range(space.core.counts[FOUND]):
         space.annealer.best[vertex] = space.previous[space.core.original[vertex]]

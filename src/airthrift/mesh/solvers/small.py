@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from airthrift.compiled import Floats, Integers
-from airthrift.mesh.solvers.graph import entry, part
+from airthrift.compiled import Floats, Integers, bare_kernel
+from airthrift.mesh.solvers.compiling import FIRST, part
 
 MAX_SMALL = 63
 GAVE_UP = -1
@@ -43,10 +43,10 @@ def small_solver() -> SmallSolver:
     )
 
 
-@entry
+@bare_kernel
 def solve_small(solver: SmallSolver, size: int, max_steps: int) -> tuple[int, int]:
     """Return the heaviest independent set as bits, or ``GAVE_UP``, and the steps spent."""
-    best, best_weight, depth = 0, 0.0, 0
+    best, best_weight, depth = 0, 0.0, FIRST
     solver.candidates[0], solver.chosen[0], solver.gained[0] = ~(-1 << size), 0, 0.0
     steps = _order_branches(solver, depth)
     while depth >= 0:

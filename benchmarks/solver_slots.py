@@ -1,0 +1,49 @@
+"""Slots inside the simulator, and time limits: ``python benchmarks/solver_slots.py``."""
+
+from time import perf_counter
+
+from harness import print_table
+from solver_workloads import dense_workload, deploy, real_networks, sparse_workload, timed_solve
+
+from airthrift.mesh import Conditions, Problem, Scenario, generate, scheduler_named, shortest_routes
+
+SCHEDULERS = ("greedy", "search", "exact", "maxweight")
+
+
+def slot_row(name, network, rule, slots):
+    """The whole slot is timed, with its arrivals and queues, at a load that fills the queues."""
+    problem = Problem(network, shortest_routes(network), rule)
+    scenario = Scenario.of(problem, Conditions(load=1.5, slots=slots))
+    cells, unproved = [], 0
+    for scheduler in map(scheduler_named, SCHEDULERS):
+        scenario.run(scheduler)
+        started = perf_counter()
+        unproved += scenario.run(scheduler).unproved_choices
+        cells.append(f"{(perf_counter() - started) / slots * 1e6:,.1f}")
+    return name, rule, *cells, unproved
+
+
+def slot_rows():
+    for rule in ("receiver", "acknowledged"):
+        yield slot_row("the paper's 30 nodes", generate(), rule, 50_000)
+        yield slot_row("sparse 600", deploy(600, 30, 1 / 6, 0), rule, 2_000)
+        yield slot_row("dense 600", deploy(600, 100, 0.02, 0), rule, 500)
+    for name, network in real_networks():
+        yield slot_row(name, network, "acknowledged", 5_000)
+
+
+def limit_rows():
+    """The worst of three runs. ``exact`` would need far longer than any of the limits."""
+    for workload in (dense_workload(10_000), dense_workload(100_000), sparse_workload(300_000)):
+        for method in ("search", "exact"):
+            worst_s = [
+                max(timed_solve(workload, method, limit_s)[0] for _ in range(3))
+                for limit_s in (0.0, 0.01, 0.05, 0.2, 1.0)
+            ]
+            yield workload.name, method, *(f"{seconds * 1e3:,.1f}" for seconds in worst_s)
+
+
+if __name__ == "__main__":
+    titles = ["network", "rule", *(f"{name} (µs)" for name in SCHEDULERS), "unproved slots"]
+    print_table(titles, slot_rows())
+    print_table(["graph", "method", "limit 0", "10 ms", "50 ms", "200 ms", "1 s"], limit_rows())

@@ -1,5 +1,238 @@
-"""Commands."""
+"""``mesh simulate``, ``mesh compare`` and ``mesh train``."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from airthrift import api
+from airthrift.cli import mesh_options as option
+from airthrift.cli.console import (
+    JsonOption,
+    SeedOption,
+    listing,
+    print_facts,
+    print_json,
+    print_table,
+    progress_bar,
+    warn,
+)
+
+if TYPE_CHECKING:
+    from airthrift.api.mesh.simulation import Simulated
+
 app = typer.Typer()
+
+_NAMES = (
+    "hetgnn, greedy, local-greedy, search, exact, maxweight, backpressure, near-sink, csma, "
+    "hetgnn-paper, gnn, gnn-3, or a trained model's path."
+)
+
+Channels = Annotated[int, typer.Option(help="Channels that links can use at once.")]
+Load = Annotated[
+    float | None, typer.Option(help="1 is the most that the routes can carry. Default: 0.9.")
+]
+Slots = Annotated[int | None, typer.Option(help="The length of a run. Default: 10,000.")]
+Traffic = Annotated[
+    Literal["poisson", "periodic", "bursty", "paper"] | None, typer.Option(help="Default: poisson.")
+]
+Buffer = Annotated[int | None, typer.Option(help="Packets that a node holds. Default: 1,000.")]
+Retries = Annotated[int | None, typer.Option(help="Retries on a hop. Default: no limit.")]
+WaitLimit = Annotated[int | None, typer.Option(help="Slots a packet may wait for one hop.")]
+Fading = Annotated[
+    float | None,
+    typer.Option(metavar="PACKETS", help="Let capacity fade around so many packets a slot."),
+]
+
+
+@app.command()
+def simulate(
+    file: option.NetworkFile,
+    sinks: option.Sinks = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"The default is the first of {_NAMES}")
+    ] = None,
+    plan: Annotated[
+        Path | None, typer.Option("--plan", metavar="PLAN", help="Run this saved plan instead.")
+    ] = None,
+    drop_late: Annotated[
+        bool, typer.Option("--drop-late", help="With a plan, drop packets that miss their frame.")
+    ] = False,
+    load: Load = None,
+    slots: Slots = None,
+    traffic: Traffic = None,
+    buffer: Buffer = None,
+    retries: Retries = None,
+    wait_limit: WaitLimit = None,
+    fading: Fading = None,
+    channels: Channels = 1,
+    routes: option.Routing = "shortest",
+    metric: option.Metric = "etx",
+    interference: option.Interference = "acknowledged",
+    range_m: option.Range = None,
+    interference_range_m: option.InterferenceRange = None,
+    seed: SeedOption = 0,
+    output: option.OutputFolder = None,
+    json: JsonOption = False,
+) -> None:
+    """Run a scheduler or a saved plan, slot by slot."""
+    from airthrift.api.mesh.setup import Setup
+
+    setup = Setup(
+        sinks or (), range_m, interference_range_m, channels, interference, routes, metric
+    )
+    settings = _given(load, slots, traffic, buffer, retries, wait_limit, fading)
+    with progress_bar() as progress:
+        result = api.mesh.simulate(
+            file,
+            scheduler,
+            setup,
+            plan=plan,
+            drop_late=drop_late,
+            seed=seed,
+            output=output,
+            progress=progress,
+            **settings,
+        )
+    warn(*result.notices)
+    if json:
+        print_json(result.to_json())
+    else:
+        print_facts(_run_facts(result) | _written(output, "simulation.json"))
+
+
+@app.command()
+def compare(
+    file: option.NetworkFile,
+    sinks: option.Sinks = None,
+    schedulers: Annotated[
+        list[str] | None,
+        typer.Option("--scheduler", metavar="NAME", help=f"Repeat; the baseline first. {_NAMES}"),
+    ] = None,
+    runs: Annotated[int, typer.Option(help="Runs of each scheduler.")] = 10,
+    load: Load = None,
+    slots: Slots = None,
+    traffic: Traffic = None,
+    buffer: Buffer = None,
+    retries: Retries = None,
+    wait_limit: WaitLimit = None,
+    fading: Fading = None,
+    channels: Channels = 1,
+    routes: option.Routing = "shortest",
+    metric: option.Metric = "etx",
+    interference: option.Interference = "acknowledged",
+    range_m: option.Range = None,
+    interference_range_m: option.InterferenceRange = None,
+    seed: SeedOption = 0,
+    output: option.OutputFolder = None,
+    json: JsonOption = False,
+) -> None:
+    """Compare schedulers on the same arrivals and losses."""
+    from airthrift.api.mesh.setup import Setup
+
+    setup = Setup(
+        sinks or (), range_m, interference_range_m, channels, interference, routes, metric
+    )
+    settings = _given(load, slots, traffic, buffer, retries, wait_limit, fading)
+    with progress_bar() as progress:
+        result = api.mesh.compare(
+            file,
+            schedulers,
+            setup,
+            runs=runs,
+            seed=seed,
+            output=output,
+            progress=progress,
+            **settings,
+        )
+    warn(*result.notices)
+    if json:
+        print_json(result.to_json())
+    else:
+        titles, *rows = result.comparison.table()
+        print_table(titles, rows)
+        basis = f"{result.setting['basis']}; means of {runs} runs with 95% intervals"
+        print_facts({"basis": basis} | _written(output, "comparison.json"))
+
+
+@app.command()
+def train(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="For the model and its report.")
+    ],
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE]...", help="Your networks. Default: generated ones."),
+    ] = None,
+    objective: Annotated[
+        Literal["delay", "paper", "independent-set"], typer.Option(help="What to train for.")
+    ] = "delay",
+    architecture: Annotated[
+        Literal["hetgnn", "homgnn", "cnn", "no-types", "no-meta-paths"],
+        typer.Option(help="The model for the paper's objective."),
+    ] = "hetgnn",
+    rounds: Annotated[int, typer.Option(help="Message rounds, for independent sets.")] = 32,
+    steps: Annotated[int | None, typer.Option(help="Default: a few minutes' worth.")] = None,
+    load: Annotated[float, typer.Option(help="The load to train at on your networks.")] = 0.9,
+    sinks: option.Sinks = None,
+    channels: Channels = 1,
+    routes: option.Routing = "shortest",
+    metric: option.Metric = "etx",
+    interference: option.Interference = "acknowledged",
+    range_m: option.Range = None,
+    interference_range_m: option.InterferenceRange = None,
+    seed: SeedOption = 0,
+    json: JsonOption = False,
+) -> None:
+    """Train a scheduler. If it is interrupted, the same command resumes."""
+    from airthrift.api.mesh.setup import Setup
+    from airthrift.mesh.training.recipes import Recipe
+
+    recipe = Recipe(objective, architecture, rounds, load, steps, seed)
+    setup = Setup(
+        sinks or (), range_m, interference_range_m, channels, interference, routes, metric
+    )
+    with progress_bar() as progress:
+        result = api.mesh.train(files or (), recipe, setup, output=output, progress=progress)
+    warn(*result.notices)
+    facts = result.to_json()
+    if json:
+        print_json(facts)
+    else:
+        trends = {
+            name: f"{ends['first']:.4g} at first, {ends['last']:.4g} at last"
+            for name, ends in facts["figures"].items()
+        }
+        print_facts({"steps": facts["steps"], **trends, **_written(output, result.path.name)})
+
+
+def _given(*values: object) -> dict[str, Any]:
+    names = ("load", "slots", "traffic", "buffer", "retries", "wait_limit", "fading")
+    return {name: value for name, value in zip(names, values, strict=True) if value is not None}
+
+
+def _written(output: Path | None, name: str) -> dict[str, object]:
+    return {"written": f"{output / name}, {output / 'report.html'}"} if output else {}
+
+
+def _run_facts(result: "Simulated") -> dict[str, object]:
+    run, setting = result.outcome, result.setting
+    facts: dict[str, object] = {
+        "scheduler": f"{result.scheduler}, {setting['basis']} for {run.slots:,} slots",
+        "packets": f"{run.offered:,} offered, {run.delivered:,} delivered, "
+        f"{run.dropped:,} dropped, {run.backlog:,} still queued",
+        "throughput": f"{run.throughput:.4g} packets a slot",
+        "delay": f"{run.mean_delay_slots:.2f} slots mean, {run.p50_delay_slots} median, "
+        f"{run.p95_delay_slots} p95, {run.p99_delay_slots} p99",
+        "fairness": f"{run.fairness:.4f}; the worst node delivers {run.worst_node_delivery:.1%}",
+        "collisions": f"{run.collisions:,} of {run.transmissions:,} transmissions",
+        "violations": f"{run.interference_violation:.3g} interfering pairs and "
+        f"{run.capacity_violation:.3g} packets over capacity a slot",
+        "unreachable": listing(setting["unreachable"]),
+    }
+    if "frames" in setting:
+        shares = sorted((row["on_time"] / row["offered"], row["id"]) for row in result.node_rows())
+        facts["within a frame"] = listing([f"{node}: {share:.1%}" for share, node in shares], 6)
+    else:
+        facts["load 1"] = f"{setting['load_1_packets_per_slot']:.4g} packets a slot in all"
+    return facts

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Indices, Integers, inline, kernel
+from airthrift.compiled import Indices, Integers, bare_kernel, inline
 from airthrift.mesh.problem import Policy, Problem
 from airthrift.mesh.simulation.policies import CompiledPolicy
 from airthrift.mesh.simulation.step import advance, uniform
@@ -29,8 +29,8 @@ class Csma:
     def start(self, problem: Problem, seed: int) -> Policy:
         count = len(problem.routes)
         contention = _Contention(
-            problem.conflicts.indptr.astype(np.int64),
-            problem.conflicts.indices.astype(np.int32),
+            problem.conflicts.indptr,
+            problem.conflicts.indices,
             np.full(count, MIN_EXPONENT),
             np.zeros(count, np.int64),
             np.zeros(1, np.int64),
@@ -40,7 +40,7 @@ class Csma:
 
 
 class _Contention(NamedTuple):
-    indptr: Integers
+    indptr: Indices
     indices: Indices
     exponent: Integers
     place: Integers
@@ -48,7 +48,7 @@ class _Contention(NamedTuple):
     seed: int
 
 
-@kernel
+@bare_kernel
 def _choose(contention: _Contention, turn: Turn) -> None:
     place, exponent = contention.place, contention.exponent
     contention.turns[0] += 1
@@ -76,7 +76,7 @@ def _is_heard(contention: _Contention, turn: Turn, link: int, until: int) -> boo
     return is_heard
 
 
-@kernel
+@bare_kernel
 def _run(contention: _Contention, world: World) -> int:
     while advance(world):
         _choose(contention, world.turn)

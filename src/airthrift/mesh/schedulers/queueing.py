@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Floats, Indices, kernel
+from airthrift.compiled import Floats, Indices, bare_kernel
 from airthrift.mesh.problem import Policy, Problem
 from airthrift.mesh.schedulers.weighted import choose_exact
 from airthrift.mesh.simulation.policies import CompiledPolicy
@@ -32,13 +32,13 @@ class Backpressure:
 
 @dataclass(frozen=True)
 class NearSink:
-    """A hand-made rule for delay: queue ** ``queue_power`` / hops to the sink ** ``depth_power``."""
+    """Hand-made for delay: queue ** ``queue_power`` / hops to the sink ** ``depth_power``."""
 
     queue_power: float = 0.5
-    depth_power: float = 1.0
+    depth_power: float = 2.0
 
     def start(self, problem: Problem, seed: int) -> Policy:
-        favour = problem.routes.depth ** -float(self.depth_power)
+        favour = problem.routes.depth.astype(np.float64) ** -self.depth_power
         return _policy(problem, favour, self.queue_power, False)
 
 
@@ -63,7 +63,7 @@ def _policy(problem: Problem, favour: Floats, queue_power: float, is_difference:
     return CompiledPolicy(rule, _choose, _run)
 
 
-@kernel
+@bare_kernel
 def _choose(rule: _Rule, turn: Turn) -> bool:
     for link in range(len(turn.queue)):
         rule.weights[link] = 0.0
@@ -76,7 +76,7 @@ def _choose(rule: _Rule, turn: Turn) -> bool:
     return choose_exact(rule.space, Turn(turn.queue, turn.capacity, rule.weights, turn.selected))
 
 
-@kernel
+@bare_kernel
 def _run(rule: _Rule, world: World) -> int:
     unproved = 0
     while advance(world):

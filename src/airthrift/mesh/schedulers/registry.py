@@ -1,6 +1,10 @@
 """Schedulers by name."""
 
+import os
+from pathlib import Path
+
 from airthrift.errors import InputError
+from airthrift.files.plugins import is_plugin, load_plugin
 from airthrift.mesh.problem import Scheduler
 from airthrift.mesh.schedulers.csma import Csma
 from airthrift.mesh.schedulers.queueing import Backpressure, MaxWeight, NearSink
@@ -17,11 +21,42 @@ _CLASSICAL: dict[str, Scheduler] = {
     "csma": Csma(),
 }
 
-NAMES = tuple(_CLASSICAL)
+_LEARNED = ("hetgnn", "hetgnn-paper", "gnn", "gnn-3")
+
+NAMES = (*_CLASSICAL, *_LEARNED)
+
+
+MODEL_FILE = "model.safetensors"
+"""What ``mesh train`` writes in its folder."""
 
 
 def scheduler_named(name: str) -> Scheduler:
-    """One of ``NAMES``."""
-    if name not in _CLASSICAL:
-        raise InputError(f"there is no scheduler {name!r}; choose from {', '.join(NAMES)}")
-    return _CLASSICAL[name]
+    """One of ``NAMES``, a trained model or its folder, or ``FILE.py:CLASS``.
+
+    Only the learned ones load JAX.
+    """
+    if name in _CLASSICAL:
+        return _CLASSICAL[name]
+    if is_plugin(name):
+        return _users_own(name)
+    path = Path(name) if name.endswith(".safetensors") else Path(name) / MODEL_FILE
+    if name not in _LEARNED and not os.path.isfile(path):  # noqa: PTH113 (Path raises on long names)
+        raise InputError(
+            f"there is no scheduler or model {name!r}; choose from {', '.join(NAMES)}, "
+            "or give the path of a trained model, or FILE.py:CLASS"
+        )
+    from airthrift.mesh.learned.models import read_model, shipped_model
+    from airthrift.mesh.schedulers.learned import scheduler_of
+
+    return scheduler_of(shipped_model(name) if name in _LEARNED else read_model(path))
+
+
+def _users_own(reference: str) -> Scheduler:
+    kind = load_plugin(reference)
+    if not callable(getattr(kind, "start", None)):
+        raise InputError(f"{reference}: a scheduler is a class with a method start(problem, seed)")
+    try:
+        scheduler: Scheduler = kind()
+    except TypeError as error:
+        raise InputError(f"{reference}: it must be made without arguments ({error})") from error
+    return scheduler

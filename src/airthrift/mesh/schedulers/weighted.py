@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from airthrift.compiled import kernel
+from airthrift.compiled import bare_kernel
 from airthrift.mesh.problem import Policy, Problem
 from airthrift.mesh.simulation.policies import CompiledPolicy
 from airthrift.mesh.simulation.step import advance
@@ -44,56 +44,56 @@ class Search:
 
 @dataclass(frozen=True)
 class Exact:
-    """The heaviest set. A slot that would take very long gets the best set found, and is counted."""
+    """The heaviest set. A slot that would take very long gets the best found, and is counted."""
 
     def start(self, problem: Problem, seed: int) -> Policy:
         space = exact_workspace(problem.conflicts.indptr, problem.conflicts.indices)
         return CompiledPolicy(space, choose_exact, _run_exact)
 
 
-@kernel
+@bare_kernel
 def _choose_greedy(space: GreedyWorkspace, turn: Turn) -> None:
     greedy(space, turn.weight, turn.selected)
 
 
-@kernel
+@bare_kernel
 def _run_greedy(space: GreedyWorkspace, world: World) -> int:
     while advance(world):
         _choose_greedy(space, world.turn)
     return 0
 
 
-@kernel
+@bare_kernel
 def _choose_local(space: GreedyWorkspace, turn: Turn) -> None:
     local_greedy(space, turn.weight, turn.selected)
 
 
-@kernel
+@bare_kernel
 def _run_local(space: GreedyWorkspace, world: World) -> int:
     while advance(world):
         _choose_local(space, world.turn)
     return 0
 
 
-@kernel
+@bare_kernel
 def _choose_search(space: SearchWorkspace, turn: Turn) -> None:
     search(space, turn.weight, turn.selected, _SEARCH_STEPS_A_LINK * len(turn.weight))
 
 
-@kernel
+@bare_kernel
 def _run_search(space: SearchWorkspace, world: World) -> int:
     while advance(world):
         _choose_search(space, world.turn)
     return 0
 
 
-@kernel
+@bare_kernel
 def choose_exact(space: ExactWorkspace, turn: Turn) -> bool:
     """Select the heaviest set, and return whether it is proved to be."""
     return exact(space, turn.weight, turn.selected, _EXACT_STEPS_A_LINK * len(turn.weight))
 
 
-@kernel
+@bare_kernel
 def _run_exact(space: ExactWorkspace, world: World) -> int:
     unproved = 0
     while advance(world):

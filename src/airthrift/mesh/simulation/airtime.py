@@ -15,7 +15,7 @@ from airthrift.mesh.solvers.greedy import greedy, greedy_workspace
 
 TOLERANCE = 2e-3
 
-_MAX_ROUNDS = 60
+_MAX_ROUNDS = 100
 _SCHEDULES_A_ROUND = 12
 _STEPS = 1_000_000
 _NEGLIGIBLE = 1e-9
@@ -43,10 +43,12 @@ def least_airtime(
         if found <= bound * (1 + TOLERANCE):
             break
         found, prices = _share_time(columns, demand)
-        best, is_proved = schedules.heaviest(prices)
-        if is_proved:
-            bound = max(bound, found / max(float(prices @ best), 1.0))
-        better = [new for new in [best, *schedules.near(prices)] if prices @ new > 1 + _NEGLIGIBLE]
+        better = [new for new in schedules.near(prices) if prices @ new > 1 + TOLERANCE]
+        if not better and found > bound * (1 + TOLERANCE):
+            best, is_proved = schedules.heaviest(prices)
+            if is_proved:
+                bound = max(bound, found / max(float(prices @ best), 1.0))
+            better = [best] if prices @ best > 1 + _NEGLIGIBLE else []
         if not better:
             break
         columns += better
@@ -54,7 +56,7 @@ def least_airtime(
 
 
 class _Schedules:
-    """Sets of links that can send in one slot, found in a graph with a vertex a link and channel."""
+    """Sets of links that can share a slot, found in a graph with a vertex a link and channel."""
 
     def __init__(
         self, conflicts: sparse.csr_array, radios: sparse.csr_array, channels: int

@@ -10,13 +10,14 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order
 
-from airthrift.compiled import Floats, Integers
+from airthrift.compiled import Bools, Floats, Indices, Integers, kernel
 from airthrift.mesh.problem import Problem
 from airthrift.mesh.simulation.airtime import TOLERANCE, least_airtime
-from airthrift.mesh.simulation.cliques import clique_loads, crowded_core
+from airthrift.mesh.slotframe.bounds import clique_cells
 
 _REGION_LINKS = 160
 _MAX_REGIONS = 8
+_CLIQUE_RESOLUTION = 2.0**40
 
 
 class Capacity(NamedTuple):
@@ -45,13 +46,12 @@ def sustainable_rate(problem: Problem, rates: Floats, service: Floats) -> Capaci
 
 def link_cliques(problem: Problem, demand: Floats) -> Floats:
     """For each link, the time that its busiest clique or radio needs."""
-    conflicts, hops = problem.conflicts, problem.routes.hops
-    cliques = clique_loads(
-        conflicts.indptr.astype(np.int64), conflicts.indices.astype(np.int32), demand
-    )
-    radio = np.bincount(np.append(hops.tx, hops.rx), np.tile(demand * ~hops.high, 2))
+    hops, unit = problem.routes.hops, (demand.max() or 1.0) / _CLIQUE_RESOLUTION
+    cliques = clique_cells(problem, np.round(demand / unit).astype(np.int64)) * unit
+    radio = problem.routes.radio_load(demand, len(problem.network))
     busier_end = np.maximum(radio[hops.tx], radio[hops.rx]) * ~hops.high
-    return np.maximum(cliques / problem.channels, busier_end)
+    time: Floats = np.maximum(cliques / problem.channels, busier_end)
+    return time
 
 
 def _low_speed_time(problem: Problem, demand: Floats, at_least: float) -> tuple[float, bool]:
@@ -77,16 +77,44 @@ def _low_speed_time(problem: Problem, demand: Floats, at_least: float) -> tuple[
 
 def _core(problem: Problem, demand: Floats, time: float) -> Integers:
     conflicts, hops = problem.conflicts, problem.routes.hops
-    indptr, other = conflicts.indptr.astype(np.int64), conflicts.indices.astype(np.int32)
+    indptr, other = conflicts.indptr, conflicts.indices
     one = np.repeat(np.arange(len(demand)), np.diff(indptr))
     shares = np.zeros(len(other), np.bool_)
     for end in (hops.tx[one], hops.rx[one]):
         shares |= (end == hops.tx[other]) | (end == hops.rx[other])
     blocking = np.where(shares, 1.0, 1 / problem.channels)
-    return np.flatnonzero(crowded_core(indptr, other, blocking, demand, time) & (demand > 0))
+    return np.flatnonzero(_peel(indptr, other, blocking, demand, time) & (demand > 0))
 
 
 def _share_a_radio(problem: Problem, links: Integers) -> sparse.csr_array:
     ends = np.column_stack([problem.routes.hops.tx[links], problem.routes.hops.rx[links]])
     shares = (ends[:, None, :, None] == ends[None, :, None, :]).any(axis=(2, 3))
     return sparse.csr_array(shares & ~np.eye(len(links), dtype=np.bool_))
+
+
+@kernel
+def _peel(
+    indptr: Indices, indices: Indices, blocking: Floats, demand: Floats, time: float
+) -> Bools:
+    """Remove again and again each link that fits into ``time`` however its neighbours are placed.
+
+    ``blocking`` is, for each edge, the share of the neighbour's sending that shuts the link out.
+    """
+    needed, in_core = demand.copy(), np.ones(len(demand), np.bool_)
+    removed, count = np.empty(len(demand), np.int32), 0
+    for link in range(len(demand)):
+        for edge in range(indptr[link], indptr[link + 1]):
+            needed[link] += blocking[edge] * demand[indices[edge]]
+        if needed[link] <= time:
+            in_core[link], removed[count] = False, link
+            count += 1
+    while count:
+        count -= 1
+        link = removed[count]
+        for edge in range(indptr[link], indptr[link + 1]):
+            other = indices[edge]
+            needed[other] -= blocking[edge] * demand[link]
+            if in_core[other] and needed[other] <= time:
+                in_core[other], removed[count] = False, other
+                count += 1
+    return in_core

@@ -7,6 +7,7 @@ from airthrift.errors import InputError
 
 Traffic = Literal["poisson", "periodic", "bursty", "paper"]
 
+BUFFER_SLOTS = 1_000
 MAX_SLOTS = 100_000_000
 MAX_LOAD = 100.0
 MAX_PACKETS_PER_SLOT = 10_000.0
@@ -21,8 +22,8 @@ class Conditions:
     """Arrivals as a share of the most that the routes can sustain."""
     slots: int = 10_000
     traffic: Traffic = "poisson"
-    buffer: int = 1_000
-    """Packets that a node can hold, its own and relayed ones together."""
+    buffer: int | None = None
+    """Packets that a node can hold, its own and relayed ones together; see ``buffer_packets``."""
     retries: int | None = None
     """Failed attempts that a packet survives on one hop; by default, any number."""
     wait_limit: int | None = None
@@ -47,3 +48,8 @@ class Conditions:
             value = getattr(self, name)
             if value is not None and not lowest <= value <= highest:
                 raise InputError(f"{name} must be from {lowest} to {highest:,.0f}, not {value}")
+
+    @property
+    def buffer_packets(self) -> int:
+        """By default, what a typical link carries in ``BUFFER_SLOTS`` slots."""
+        return self.buffer or round(BUFFER_SLOTS * (self.fading or 1))

@@ -19,35 +19,30 @@ def originate(world: World, link: int) -> None:
 
 @inline
 def forward(world: World, link: int) -> None:
-    """Take the first ``amount`` packets across ``link``."""
-    hop = world.links[link]
-    for _ in range(hop["amount"]):
-        number = _dequeue(world, link)
-        if hop["next_hop"] == NONE:
-            _retire(world, number, True)
-        else:
-            _enqueue(world, hop["next_hop"], number, world.run[0]["slot"] + 1)
+    """Take the first packet across ``link``."""
+    number, following = _dequeue(world, link), world.links[link]["next_hop"]
+    if following == NONE:
+        _retire(world, number, True)
+    else:
+        _enqueue(world, following, number, world.run[0]["slot"] + 1)
 
 
 @inline
-def fail(world: World, link: int) -> None:
-    """Count a failure against the first ``amount`` packets, and drop those out of attempts."""
-    hop = world.links[link]
-    number = hop["first"]
-    for _ in range(hop["amount"]):
-        world.packets[number]["failures"] += 1
-        number = world.packets[number]["behind"]
-    # No packet has failed more often than one ahead of it.
-    while hop["first"] != NONE and world.packets[hop["first"]]["failures"] >= hop["attempts"]:
+def fail(world: World, link: int) -> bool:
+    """Count a failure against the first packet, and return whether that drops it."""
+    packet = world.packets[world.links[link]["first"]]
+    packet["failures"] += 1
+    is_dropped: bool = packet["failures"] > world.run[0]["retries"]
+    if is_dropped:
         world.run[0]["exhausted"] += 1
         _retire(world, _dequeue(world, link), False)
+    return is_dropped
 
 
 @inline
-def expire(world: World, link: int) -> None:
-    """Drop the packets that have waited for ``link`` as long as they may."""
+def expire(world: World, link: int, too_old: int) -> None:
+    """Drop the packets that have been ready for ``link`` since the slot ``too_old`` or before."""
     run, hop = world.run[0], world.links[link]
-    too_old = run["slot"] + 1 - run["wait_limit"]
     while hop["first"] != NONE and world.packets[hop["first"]]["ready_in"] <= too_old:
         run["expired"] += 1
         _retire(world, _dequeue(world, link), False)

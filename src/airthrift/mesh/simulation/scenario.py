@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -49,14 +50,23 @@ class Scenario:
         """The packets a slot that start on each link."""
         return self.conditions.load * self.capacity.rate * self.relative_rates
 
+    def source(self, seed: int) -> Source:
+        """The arrivals of one run."""
+        return traffic_source(self.conditions.traffic, self.rates, np.random.default_rng(seed))
+
+    def world(self, seed: int) -> World:
+        """The empty queues that one run starts with."""
+        return new_world(self.problem, self.conditions, self.levels, self.delivery, seed)
+
+    def loaded_world(self, seed: int) -> World:
+        """A world with the arrivals of a whole short run, for a loop of one's own."""
+        slots = self.conditions.slots
+        return with_arrivals(self.world(seed), self.source(seed)(0, slots), slots)
+
     def run(self, scheduler: Scheduler, seed: int = 0, progress: Progress = silent) -> Outcome:
         """Simulate from empty queues."""
-        source = traffic_source(self.conditions.traffic, self.rates, np.random.default_rng(seed))
-        world = new_world(self.problem, self.conditions, self.levels, self.delivery, seed)
-        policy = scheduler.start(self.problem, seed)
-        return run_in_blocks(
-            world, source, float(self.rates.sum()), lambda world: drive(policy, world), progress
-        )
+        loop = partial(drive, scheduler.start(self.problem, seed))
+        return run_in_blocks(self.world(seed), self.source(seed), self.rates.sum(), loop, progress)
 
 
 def run_in_blocks(

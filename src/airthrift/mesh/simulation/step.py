@@ -6,21 +6,21 @@ transmit at once, so a packet crosses at most one link a slot.
 
 import numpy as np
 
-from airthrift.compiled import inline, kernel
+from airthrift.compiled import bare_kernel, inline
 from airthrift.mesh.simulation.queues import expire, fail, forward, originate
 from airthrift.mesh.simulation.world import NONE, World
 
 _LOSS, _SHADOWING = 0, 1
 
 
-@kernel
+@bare_kernel
 def advance(world: World) -> bool:
     """Act on ``turn.selected``, and put the next question in ``turn``; False at the stop."""
     run, turn = world.run[0], world.turn
     if run["channel"] != NONE:
         for link in range(len(turn.selected)):
             if turn.selected[link] and turn.weight[link] > 0:
-                put_on_air(world, link, run["channel"])
+                put_on_air(world, link, run["channel"], _claim_capacity(world, link))
     while True:
         if run["channel"] == run["channels"] - 1:
             close_slot(world)
@@ -33,7 +33,7 @@ def advance(world: World) -> bool:
             return True
 
 
-@inline
+@bare_kernel
 def open_slot(world: World) -> None:
     """Add this slot's arrivals, and draw its capacities if they vary."""
     run, arrivals = world.run[0], world.arrivals
@@ -48,25 +48,19 @@ def open_slot(world: World) -> None:
 
 
 @inline
-def put_on_air(world: World, link: int, channel: int) -> None:
-    """Have ``link`` send in this slot as much of its queue as fits."""
-    run, hop = world.run[0], world.links[link]
-    queue, room = world.turn.queue[link], world.turn.capacity[link]
-    arc = world.links[hop["arc"]]
-    if hop["high"] and arc["spent_in"] == run["slot"]:
-        room -= arc["spent"]
-    hop["channel"], hop["amount"] = channel, min(queue, room)
-    arc["spent"] = hop["amount"] + (arc["spent"] if arc["spent_in"] == run["slot"] else 0)
-    arc["spent_in"] = run["slot"]
+def put_on_air(world: World, link: int, channel: int, tries: int) -> None:
+    """Have ``link`` transmit up to ``tries`` times in this slot."""
+    run, hop, queue = world.run[0], world.links[link], world.turn.queue[link]
+    hop["channel"], hop["tries"], hop["ready"] = channel, tries, queue
     if not hop["high"]:
         world.nodes[hop["tx"]]["busy_in"] = world.nodes[hop["rx"]]["busy_in"] = run["slot"]
     run["scheduled"] += queue
-    run["excess"] += queue - hop["amount"]
+    run["excess"] += max(queue - tries, 0)
     world.sending[run["senders"]] = link
     run["senders"] += 1
 
 
-@inline
+@bare_kernel
 def close_slot(world: World) -> None:
     """Transmit. Links that conflict on a channel all fail; the others fail by chance."""
     run = world.run[0]
@@ -78,19 +72,18 @@ def close_slot(world: World) -> None:
         rivals = _rivals(world, link)
         run["collisions"] += rivals > 0
         run["conflicts"] += rivals
-        chance = uniform(run["seed"], run["slot"], 2 * link + _LOSS)
-        if rivals == 0 and chance < world.delivery[window, step, link]:
-            forward(world, link)
+        if rivals == 0:
+            _transmit(world, link, world.delivery[window, step, link])
         else:
+            run["transmissions"] += 1
             fail(world, link)
     for sender in range(run["senders"]):
         world.links[world.sending[sender]]["channel"] = NONE
     if run["wait_limit"] != NONE:
         for link in range(len(world.links)):
-            expire(world, link)
+            expire(world, link, run["slot"] + 1 - run["wait_limit"])
     history = world.backlog_history
     history[run["slot"] * len(history) // run["slots"]] += run["backlog"]
-    run["transmissions"] += run["senders"]
     run["slot"] += 1
     run["channel"], run["senders"] = NONE, 0
 
@@ -127,6 +120,30 @@ def _weigh(world: World) -> bool:
                 turn.weight[link] = queue_weight(queue, queue, turn.capacity[link], hop["quality"])
                 is_any |= turn.weight[link] > 0
     return is_any
+
+
+@inline
+def _claim_capacity(world: World, link: int) -> int:
+    """As many packets as wait and fit, after the other hops over the same high-speed arc."""
+    arc, slot = world.links[world.links[link]["arc"]], world.run[0]["slot"]
+    spent = arc["spent"] if arc["high"] and arc["spent_in"] == slot else 0
+    packets = int(min(world.turn.queue[link], world.turn.capacity[link] - spent))
+    arc["spent"], arc["spent_in"] = spent + packets, slot
+    return packets
+
+
+@inline
+def _transmit(world: World, link: int, delivery: float) -> None:
+    """Each try sends the first packet, and succeeds or fails by itself."""
+    run, hop = world.run[0], world.links[link]
+    while hop["tries"] > 0 and hop["ready"] > 0:
+        hop["tries"] -= 1
+        run["transmissions"] += 1
+        if uniform(run["seed"] + (hop["tries"] << 40), run["slot"], 2 * link + _LOSS) < delivery:
+            forward(world, link)
+            hop["ready"] -= 1
+        else:
+            hop["ready"] -= fail(world, link)
 
 
 @inline

@@ -24,16 +24,17 @@ def _record(kind: type, names: str) -> list[tuple[str, type]]:
 
 
 LINK = np.dtype(
-    _record(np.int32, "tx rx next_hop high arc first last channel amount attempts")
-    + _record(np.float64, "quality spent spent_in")
+    _record(np.int32, "tx rx next_hop high arc first last channel tries ready spent spent_in")
+    + _record(np.float64, "quality")
 )
-"""``first`` and ``last`` are the ends of its queue. ``channel`` is ``NONE`` unless it is sending
-``amount`` packets. Hops over one high-speed ``arc`` share what is ``spent`` of its capacity."""
+"""``first`` and ``last`` are the ends of its queue. ``channel`` is ``NONE`` unless it has ``tries``
+in this slot, for the packets that were ``ready`` at its start. Hops over one high-speed ``arc``
+share what is ``spent`` of its capacity."""
 
 NODE = np.dtype(_record(np.int64, "held busy_in offered delivered on_time dropped delay"))
 PACKET = np.dtype(_record(np.int32, "behind born origin failures ready_in"))
 RUN = np.dtype(
-    _record(np.int64, "slots channels buffer wait_limit deadline seed")
+    _record(np.int64, "slots channels buffer retries wait_limit deadline seed")
     + _record(np.int64, "slot stop channel arrived free senders backlog")
     + _record(np.int64, "transmissions scheduled collisions conflicts excess")
     + _record(np.int64, "overflowed exhausted expired")
@@ -61,7 +62,7 @@ class World(NamedTuple):
     """A pool. Each queue, and the packets not in use, are lists chained through ``behind``."""
     sending: Indices
     arrivals: Arrivals
-    indptr: Integers
+    indptr: Indices
     indices: Indices
     capacity_levels: Floats
     delivery: Floats
@@ -78,20 +79,21 @@ def new_world(
     nodes, run = np.zeros(len(problem.network), NODE), np.zeros(1, RUN)
     nodes["busy_in"] = run["free"] = run["channel"] = NONE
     run["slots"] = run["deadline"] = conditions.slots
-    run["channels"], run["buffer"], run["seed"] = problem.channels, conditions.buffer, seed
+    run["channels"], run["buffer"], run["seed"] = problem.channels, conditions.buffer_packets, seed
+    run["retries"] = MAX_COUNT if conditions.retries is None else conditions.retries
     run["wait_limit"] = conditions.wait_limit or NONE
     return World(
         Turn(
             np.zeros(count, np.int64), levels.mean(axis=1), np.zeros(count), np.zeros(count, bool)
         ),
         run,
-        _links(problem, conditions),
+        _links(problem),
         nodes,
         np.zeros(0, PACKET),
         np.zeros(count, np.int32),
         Arrivals(np.zeros(0, np.int64), np.zeros(0, np.int64)),
-        problem.conflicts.indptr.astype(np.int64, copy=False),
-        problem.conflicts.indices.astype(np.int32, copy=False),
+        problem.conflicts.indptr,
+        problem.conflicts.indices,
         levels,
         delivery,
         np.zeros(conditions.slots + 1, np.int64),
@@ -112,7 +114,7 @@ def with_arrivals(world: World, arrivals: Arrivals, stop: int) -> World:
     return world._replace(arrivals=arrivals, packets=packets)
 
 
-def _links(problem: Problem, conditions: Conditions) -> Records:
+def _links(problem: Problem) -> Records:
     hops = problem.routes.hops
     links = np.zeros(len(hops), LINK)
     links["tx"], links["rx"], links["high"] = hops.tx, hops.rx, hops.high
@@ -120,6 +122,4 @@ def _links(problem: Problem, conditions: Conditions) -> Records:
     links["first"] = links["last"] = links["channel"] = links["spent_in"] = NONE
     _, first_on_arc, arc = np.unique(hops.keys, return_index=True, return_inverse=True)
     links["arc"] = first_on_arc[arc]
-    retries = MAX_COUNT if conditions.retries is None else conditions.retries
-    links["attempts"] = min(retries + 1, MAX_COUNT)
     return links

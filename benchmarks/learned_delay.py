@@ -1,0 +1,106 @@
+"""Delay at 90% load on networks not trained on: ``python benchmarks/learned_delay.py``."""
+
+import numpy as np
+from harness import print_table
+
+from airthrift import mesh
+from airthrift.mesh.learned.slot_rule import TERMS, SlotRule
+from airthrift.mesh.schedulers.queueing import NearSink
+from airthrift.statistics import mean_interval
+
+SLOTS = 30_000
+FAMILIES = [
+    # single-link nodes, multi-link nodes, sinks, networks
+    (29, 0, 1, 20),
+    (59, 0, 1, 20),
+    (99, 0, 1, 20),
+    (299, 0, 1, 20),
+    (294, 0, 6, 10),
+    (94, 5, 1, 20),
+    (24, 5, 1, 20),
+    (249, 50, 1, 10),
+    (9_999, 0, 1, 3),
+]
+
+
+class Untrained:
+    def start(self, problem, seed):
+        return SlotRule(np.zeros((len(problem.routes), TERMS))).start(problem, seed)
+
+
+SCHEDULERS = {
+    **{name: mesh.scheduler_named(name) for name in ("maxweight", "backpressure", "greedy")},
+    "maxweight, ties to the sink": NearSink(queue_power=1.0, depth_power=1e-3),
+    "near-sink": mesh.scheduler_named("near-sink"),
+    "hetgnn before training": Untrained(),
+    "hetgnn": mesh.scheduler_named("hetgnn"),
+}
+
+
+def run_network(single_link, multi_link, sinks, seed):
+    network = mesh.generate(mesh.Deployment(single_link, multi_link, sinks), seed)
+    problem = mesh.Problem(network, mesh.shortest_routes(network))
+    scenario = mesh.Scenario.of(problem, mesh.Conditions(load=0.9, slots=SLOTS))
+    return {name: scenario.run(scheduler, seed) for name, scheduler in SCHEDULERS.items()}
+
+
+def better(runs):
+    return min(runs["maxweight"], runs["backpressure"], key=lambda run: run.mean_delay_slots)
+
+
+def ratios(networks, name, measure="mean_delay_slots"):
+    return np.array(
+        [getattr(runs[name], measure) / getattr(better(runs), measure) for runs in networks]
+    )
+
+
+def delay_row(label, networks):
+    others = [f"{ratios(networks, name).mean() - 1:+.0%}" for name in list(SCHEDULERS)[1:-1]]
+    mean, half_width = mean_interval(ratios(networks, "hetgnn") - 1)
+    delay = np.mean([better(runs).mean_delay_slots for runs in networks])
+    return label, len(networks), f"{delay:.1f}", *others, f"**{mean:+.1%}** ± {half_width:.1%}"
+
+
+def service_row(label, networks):
+    changes = ratios(networks, "hetgnn") - 1
+    ours = [runs["hetgnn"] for runs in networks]
+    return (
+        label,
+        f"{changes.min():+.0%} to {changes.max():+.0%}",
+        f"{ratios(networks, 'hetgnn', 'throughput').min():.4f}",
+        f"{min(run.worst_node_delivery for run in ours):.1%}",
+        f"{ratios(networks, 'hetgnn', 'worst_node_delay_slots').mean():.2f}",
+        f"{ratios(networks, 'hetgnn', 'p99_delay_slots').mean():.2f}",
+        sum(run.dropped + run.collisions for run in ours),
+    )
+
+
+def main():
+    results = {}
+
+    def delay_rows():
+        for *deployment, count in FAMILIES:
+            label = f"{sum(deployment):,} / {deployment[1]} / {deployment[2]}"
+            results[label] = [run_network(*deployment, seed) for seed in range(count)]
+            yield delay_row(label, results[label])
+
+    first = "nodes / multi-link / sinks"
+    print_table([first, "networks", "baseline (slots)", *list(SCHEDULERS)[1:]], delay_rows())
+    print_table(
+        [
+            first,
+            "change by network",
+            "least throughput ratio",
+            "least share a node delivers",
+            "slowest node's delay, ratio",
+            "p99 delay, ratio",
+            "drops and collisions",
+        ],
+        (service_row(label, networks) for label, networks in results.items()),
+    )
+    runs = [run for networks in results.values() for each in networks for run in each.values()]
+    print(f"\nExact choices left unproved: {sum(run.unproved_choices for run in runs)}")
+
+
+if __name__ == "__main__":
+    main()

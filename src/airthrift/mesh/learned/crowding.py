@@ -1,0 +1,43 @@
+"""How busy each link is, measured so that a bottleneck looks the same in a network of any size."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from airthrift.compiled import Floats
+from airthrift.mesh.problem import Problem
+from airthrift.mesh.simulation.capacity import link_cliques
+
+_SHARPNESS = 6
+_REACH = 3
+"""Steps in the conflict graph within which the busiest clique sets the unit."""
+
+
+class Utilisation(NamedTuple):
+    """Airtimes, over that of the busiest clique nearby."""
+
+    own: Floats
+    crowding: Floats
+    """The airtime of the busiest clique that holds the link."""
+    pressure: Floats
+    """Near 1 on the links of a bottleneck, and near 0 elsewhere."""
+    price: Floats
+    """The logarithm of the bottleneck airtime that the link shuts out. It is highest where several
+    bottlenecks overlap, and sending there serves all of them at once."""
+
+
+def utilisation(problem: Problem) -> Utilisation:
+    """What the routes' mean traffic asks of each link."""
+    routes, conflicts = problem.routes, problem.conflicts
+    carried = routes.carried(problem.network.traffic[routes.hops.tx] * routes.share)
+    demand = carried / routes.hops.mean_quality * ~routes.hops.high
+    peak = crowding = link_cliques(problem, demand)
+    one = np.repeat(np.arange(len(routes)), np.diff(conflicts.indptr))
+    for _ in range(_REACH):
+        heard, peak = peak[conflicts.indices], peak.copy()
+        np.maximum.at(peak, one, heard)
+    peak = np.where(peak > 0, peak, 1.0)
+    own, crowding = demand / peak, crowding / peak
+    pressure = crowding**_SHARPNESS
+    price = np.log(0.5 + own * pressure + conflicts @ (own * pressure))
+    return Utilisation(own, crowding, pressure, price)

@@ -77,6 +77,8 @@ def _print_changes(changes: "Changes") -> None:
         print_facts({node.id: node for node in changes.nodes[:_CHANGES_SHOWN]})
     if len(changes.nodes) > _CHANGES_SHOWN:
         print("and more; plan.json and --json list them all")
+    if changes.share > 1:
+        warn("little of the previous plan could be kept; a larger --stretch may keep more")
 
 
 def print_plan(planned: "Planned", output: Path | None) -> None:

@@ -50,7 +50,7 @@ def riot_bundle(fleet: Fleet) -> Bundle:
     if plan.slot_ms != _SLOT_MS:
         notices.append(
             f"OpenWSN's slots last {_SLOT_MS:g} ms, so a frame takes "
-            f"{plan.length * _SLOT_MS / 1000:g} s; plan with --slot-ms {_SLOT_MS:g} for true figures"
+            f"{plan.length * _SLOT_MS / 1000:g} s; plan with --slot-ms {_SLOT_MS:g} to match"
         )
     return Bundle(FIRMWARE, files, tuple(notices))
 

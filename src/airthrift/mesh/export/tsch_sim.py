@@ -16,8 +16,8 @@ FIRMWARE = "TSCH-Sim 20890b2 (September 2023)"
 MAX_TRACE_ROWS = 5_000_000
 
 _LEAST_DURATION_S, _LEAST_FRAMES, _DRAIN_FRAMES = 600.0, 30, 5
-_LOG_TOPICS = ("Main", "App", "Node", "TSCH", "RPL", "Link", "Mobility")
-_WARNINGS_ONLY = 2
+_LOG_TOPICS = ("Main", "Node", "TSCH", "RPL", "Link", "Mobility")
+_ERRORS, _WARNINGS = 1, 2
 
 
 def tsch_sim_bundle(fleet: Fleet, perfect_links: bool, traced: Network | None) -> Bundle:
@@ -50,7 +50,7 @@ def _config(fleet: Fleet) -> dict[str, Any]:
         "SIMULATION_SCRIPT_FILE": "schedule.js",
         "SIMULATION_DURATION_SEC": max(_LEAST_DURATION_S, _LEAST_FRAMES * plan.frame_s),
         "RESULTS_DIR": "results",
-        "LOG_LEVELS": dict.fromkeys(_LOG_TOPICS, _WARNINGS_ONLY),
+        "LOG_LEVELS": {**dict.fromkeys(_LOG_TOPICS, _WARNINGS), "App": _ERRORS},
         # The minimal schedule is the plan's frame with its shared cell; the script adds the rest.
         "SCHEDULING_ALGORITHM": "6tischMin",
         "TSCH_SCHEDULE_CONF_DEFAULT_LENGTH": plan.length,

@@ -44,7 +44,7 @@ def anneal(
     nearest: Nearest,
     load: Floats,
 ) -> None:
-    """Make one move for each row of four uniform ``draws``, and leave the best choice in ``best``."""
+    """Make a move for each row of four uniform ``draws``; the best choice ends up in ``best``."""
     find_nearest(ways, choice, nearest)
     cost = least = swap_cost(ways, nearest, load, 0, choice[0], evenness)
     for move in range(len(draws)):

@@ -23,7 +23,8 @@ class NodeCell:
 
     def __str__(self) -> str:
         way = "to" if self.direction == "tx" else "from"
-        return f"slot {self.slot}/{self.channel if self.radio == 'low' else 'high'} {way} {self.neighbour}"
+        channel = self.channel if self.radio == "low" else "high"
+        return f"slot {self.slot}/{channel} {way} {self.neighbour}"
 
 
 @dataclass(frozen=True)

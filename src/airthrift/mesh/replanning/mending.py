@@ -16,11 +16,15 @@ from airthrift.mesh.slotframe.demand import Demand, packets_needed
 
 
 class OldCells(NamedTuple):
-    """Cells of a previous plan, ordered by hop (of the new routes) and then by data slot."""
+    """Cells of a previous plan, by hop of the new routes. Those of one hop are in slot order."""
 
     hop: Integers
     slot: Indices
     channel: Indices
+
+    def only(self, which: Bools | Integers) -> "OldCells":
+        """Some of the cells."""
+        return OldCells(self.hop[which], self.slot[which], self.channel[which])
 
 
 class _Table(NamedTuple):
@@ -96,7 +100,7 @@ def _sorted_places(
 
 
 def _table(problem: Problem, demand: Demand, old: OldCells) -> _Table:
-    hops = problem.routes.hops
+    hops, old = problem.routes.hops, old.only(np.argsort(old.hop, kind="stable"))
     count = np.bincount(old.hop, minlength=len(hops))
     first = np.append(0, np.cumsum(np.maximum(count, demand.cells)))
     slot, channel = np.zeros((2, first[-1]), np.int32)

@@ -17,6 +17,8 @@ from airthrift.mesh.problem import Problem
 from airthrift.mesh.replanning.mending import OldCells, mend
 from airthrift.mesh.routing import shortest_parents
 from airthrift.mesh.slotframe import Plan, PlanOptions
+from airthrift.mesh.slotframe.builder import Placement, place_cells
+from airthrift.mesh.slotframe.demand import Demand
 from airthrift.mesh.slotframe.draft import Draft
 from airthrift.mesh.slotframe.figures import hop_packets
 from airthrift.mesh.slotframe.hopping import frame_length
@@ -27,7 +29,8 @@ from airthrift.progress import Progress, silent
 STRETCH = 0.1
 
 _FIRST_DATA_SLOT = SHARED_SLOT + 1
-_TRIALS, _FEWEST_TRIALS, _TRIAL_WORK = 60, 6, 600_000
+_TRIALS, _FEWEST_TRIALS, _TRIAL_WORK = 60, 4, 600_000
+_SECOND_CHANCES = 10
 _KEPT_ARC_COST = {"balanced": 0.01, "shortest": 0.999}
 
 
@@ -65,9 +68,7 @@ def replan(
     drafter = Drafter.of(network, options or options_of(previous))
     fresh = best_draft(drafter, progress=progress)
     search = _Search.of(drafter, previous, fresh, stretch)
-    best = min(
-        filter(search.accepts, search.drafts(progress)), key=search.changed_cells, default=fresh
-    )
+    best = search.best(progress)
     progress("verifying", 0.0)
     plan = best.to_plan(drafter.options, drafter.hopping)
     # A new length has to reach every node, so a few idle slots are the lesser evil.
@@ -107,6 +108,15 @@ class _Search:
             is_poor,
         )
 
+    def best(self, progress: Progress) -> Draft:
+        """The accepted draft with the fewest changes. Near misses get a second chance."""
+        drafts = list(self.drafts(progress))
+        accepted = list(filter(self.accepts, drafts))
+        if not accepted:
+            shortest = sorted(drafts, key=lambda draft: draft.data_slots)[:_SECOND_CHANCES]
+            accepted = list(filter(self.accepts, map(self._with_late_trees_rebuilt, shortest)))
+        return min([*accepted, self.fresh], key=self.changed_cells)
+
     def drafts(self, progress: Progress) -> Iterator[Draft]:
         """The old routes, mended; then those that annealing finds at various levels of load."""
         network, arcs, options = self.drafter.network, self.drafter.arcs, self.drafter.options
@@ -140,10 +150,9 @@ class _Search:
 
     def changed_cells(self, draft: Draft) -> int:
         """Cells added and removed."""
-        hop = np.repeat(np.arange(len(draft.demand.cells)), draft.demand.cells)
-        old, new = self._old_cells(draft.problem), OldCells(hop, *draft.placement)
+        old, new = self._old_cells(draft.problem), _placed_cells(draft.demand, draft.placement)
         kept = np.isin(_cell_keys(new), _cell_keys(old)).sum()
-        return int(len(self.previous.cells) + len(hop) - 2 * kept)
+        return int(len(self.previous.cells) + len(new.hop) - 2 * kept)
 
     @cached_property
     def _packets_before(self) -> Floats:
@@ -154,15 +163,27 @@ class _Search:
         problem, demand = self.drafter.sized(parent_arc, self.previous.headroom)
         return Draft(problem, demand, mend(problem, demand, self._old_cells(problem)))
 
+    def _with_late_trees_rebuilt(self, draft: Draft) -> Draft:
+        """Start the trees that overrun the frame from a fresh order of cells, not the old one."""
+        problem, demand, routes = draft.problem, draft.demand, draft.problem.routes
+        old, new = self._old_cells(problem), _placed_cells(demand, place_cells(problem, demand))
+        sink = routes.sum_to_sink(routes.hops.rx * (routes.next_hop < 0))
+        is_late = np.isin(sink, sink[new.hop[draft.placement.slot >= self.most_data_slots]])
+        mixed = OldCells(*map(np.append, old.only(~is_late[old.hop]), new.only(is_late[new.hop])))
+        return Draft(problem, demand, mend(problem, demand, mixed))
+
     def _old_cells(self, problem: Problem) -> OldCells:
         """The previous cells that lie on the problem's routes, and within the frame allowed."""
         cells, keys = self.previous.cells, np.append(self.drafter.arcs.keys, -1)[self.old_arc]
         hop = np.append(_matching_hops(problem.routes.hops.keys, keys), -1)[cells.hop]
         slot = cells.slot - np.int32(_FIRST_DATA_SLOT)
         fits = (hop >= 0) & (slot >= 0) & (slot < self.most_data_slots)
-        usable = np.flatnonzero(fits & (cells.channel >= 0) & (cells.channel < problem.channels))
-        usable = usable[np.argsort(hop[usable], kind="stable")]
-        return OldCells(hop[usable], slot[usable], cells.channel[usable])
+        fits &= (cells.channel >= 0) & (cells.channel < problem.channels)
+        return OldCells(hop, slot, cells.channel).only(fits)
+
+
+def _placed_cells(demand: Demand, placement: Placement) -> OldCells:
+    return OldCells(np.repeat(np.arange(len(demand.cells)), demand.cells), *placement)
 
 
 def _cell_keys(cells: OldCells) -> Integers:

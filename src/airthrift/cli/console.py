@@ -84,11 +84,12 @@ def progress_bar() -> Iterator[Progress]:
 
 @contextmanager
 def _lines() -> Iterator[Progress]:
-    seen: set[str] = set()
+    shown = None
 
     def show(step: str, done: float) -> None:
-        if step not in seen:
-            seen.add(step)
+        nonlocal shown
+        if step != shown:
+            shown = step
             warn(step, label="working")
 
     yield show

@@ -14,6 +14,7 @@ from .problem import SlotState as SlotState
 from .routing import Routes as Routes
 from .routing import shortest_routes as shortest_routes
 from .schedulers.registry import scheduler_named as scheduler_named
+from .schedulers.solving import Solution as Solution
 from .schedulers.solving import solve as solve
 from .simulation import Conditions as Conditions
 from .simulation import Outcome as Outcome
@@ -22,3 +23,4 @@ from .slotframe import Plan as Plan
 from .slotframe import PlanOptions as PlanOptions
 from .slotframe import read_plan as read_plan
 from .slotframe import verify as verify
+from .training.recipes import Recipe as Recipe

@@ -1,4 +1,4 @@
-from .control import compare as compare
+from .comparison import compare as compare
 from .control import run as run
 from .emulation import emulate as emulate
 from .models import collect as collect

@@ -5,5 +5,6 @@ from .networks import generate as generate
 from .networks import inspect as inspect
 from .planning import plan as plan
 from .planning import verify as verify
+from .setup import Setup as Setup
 from .simulation import compare as compare
 from .simulation import simulate as simulate

@@ -8,6 +8,7 @@ import typer
 from airthrift.cli import (
     backscatter_control,
     backscatter_signals,
+    demonstration,
     mesh_deployment,
     mesh_networks,
     mesh_planning,
@@ -31,7 +32,9 @@ def _group(purpose: str, *parts: typer.Typer) -> typer.Typer:
     return group
 
 
-app = _group("Spend less airtime and less power in IoT radio networks.", studies.app)
+app = _group(
+    "Spend less airtime and less power in IoT radio networks.", demonstration.app, studies.app
+)
 app.add_typer(
     _group(
         "Schedule the links of a multi-hop network.",

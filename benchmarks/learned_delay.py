@@ -8,7 +8,7 @@ from airthrift.mesh.learned.slot_rule import TERMS, SlotRule
 from airthrift.mesh.schedulers.queueing import NearSink
 from airthrift.statistics import mean_interval
 
-SLOTS = 30_000
+SLOTS = 20_000
 FAMILIES = [
     # single-link nodes, multi-link nodes, sinks, networks
     (29, 0, 1, 20),
@@ -21,6 +21,20 @@ FAMILIES = [
     (249, 50, 1, 10),
     (9_999, 0, 1, 3),
 ]
+OTHER_CONDITIONS = {
+    # what changes in the deployment, the problem and the conditions
+    "load 0.5": ({}, {}, {"load": 0.5}),
+    "load 0.98": ({}, {}, {"load": 0.98}),
+    "periodic": ({}, {}, {"traffic": "periodic"}),
+    "bursty": ({}, {}, {"traffic": "bursty"}),
+    "fading, 8 packets a slot": ({}, {}, {"fading": 8}),
+    "4 channels": ({}, {"channels": 4}, {}),
+    "receiver rule": ({}, {"rule": "receiver"}, {}),
+    "lossy 802.15.4": ({"radio": "802.15.4"}, {}, {}),
+    "twice as dense": ({"side_m": 100}, {}, {}),
+    "corridor": ({"layout": "corridor"}, {}, {}),
+}
+OTHER_NETWORKS = 6
 
 
 class Untrained:
@@ -37,10 +51,10 @@ SCHEDULERS = {
 }
 
 
-def run_network(single_link, multi_link, sinks, seed):
-    network = mesh.generate(mesh.Deployment(single_link, multi_link, sinks), seed)
-    problem = mesh.Problem(network, mesh.shortest_routes(network))
-    scenario = mesh.Scenario.of(problem, mesh.Conditions(load=0.9, slots=SLOTS))
+def run_network(deployment, seed, problem=None, conditions=None):
+    network = mesh.generate(deployment, seed)
+    routed = mesh.Problem(network, mesh.shortest_routes(network), **problem or {})
+    scenario = mesh.Scenario.of(routed, mesh.Conditions(slots=SLOTS, **conditions or {}))
     return {name: scenario.run(scheduler, seed) for name, scheduler in SCHEDULERS.items()}
 
 
@@ -81,11 +95,20 @@ def main():
     def delay_rows():
         for *deployment, count in FAMILIES:
             label = f"{sum(deployment):,} / {deployment[1]} / {deployment[2]}"
-            results[label] = [run_network(*deployment, seed) for seed in range(count)]
+            results[label] = [
+                run_network(mesh.Deployment(*deployment), seed) for seed in range(count)
+            ]
             yield delay_row(label, results[label])
 
+    def other_rows():
+        for label, (changes, *others) in OTHER_CONDITIONS.items():
+            deployment = mesh.Deployment(59, 0, **changes)
+            networks = [run_network(deployment, seed, *others) for seed in range(OTHER_NETWORKS)]
+            yield delay_row(label, networks)
+
+    titles = ["networks", "baseline (slots)", *list(SCHEDULERS)[1:]]
     first = "nodes / multi-link / sinks"
-    print_table([first, "networks", "baseline (slots)", *list(SCHEDULERS)[1:]], delay_rows())
+    print_table([first, *titles], delay_rows())
     print_table(
         [
             first,
@@ -98,6 +121,7 @@ def main():
         ],
         (service_row(label, networks) for label, networks in results.items()),
     )
+    print_table(["60 nodes", *titles], other_rows())
     runs = [run for networks in results.values() for each in networks for run in each.values()]
     print(f"\nExact choices left unproved: {sum(run.unproved_choices for run in runs)}")
 

@@ -53,7 +53,7 @@ def test_a_saved_plan_reports_delivery_by_node(mesh_cli):
     assert min(node["on_time"] / node["offered"] for node in result["nodes"]) > 0.985
     assert "&lt;b&gt;c" in Path("out/report.html").read_text(encoding="utf-8")
     refused = mesh_cli("simulate", "net.csv", "--plan", "plan", "--load", 0.5)
-    assert (refused.code, "leave out load" in refused.stderr) == (2, True)
+    assert (refused.code, "leave out --load" in refused.stderr) == (2, True)
 
 
 def test_the_grenoble_plan_meets_its_target_when_replayed(cli, field_data):

@@ -6,7 +6,9 @@ from pathlib import PurePath
 from typing import Any
 
 import numpy as np
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter
 
 from airthrift.compiled import Floats, Integers
 from airthrift.mesh.comparison import Comparison
@@ -17,6 +19,7 @@ from airthrift.report.page import render
 
 _WORST_LISTED = 10
 _CURVE_POINTS = 300
+_WIDTH_IN = 11.0
 
 
 def simulation_report(
@@ -31,9 +34,9 @@ def simulation_report(
         notices=notices,
         baseline=comparison.baseline,
         table=comparison.table(),
-        delays=chart(partial(_draw_delays, outcomes=outcomes)),
-        backlog=chart(partial(_draw_backlog, outcomes=outcomes)),
-        nodes=chart(partial(_draw_nodes, outcomes=outcomes)),
+        delays=chart(partial(_draw_delays, outcomes=outcomes), _WIDTH_IN),
+        backlog=chart(partial(_draw_backlog, outcomes=outcomes), _WIDTH_IN),
+        nodes=chart(partial(_draw_nodes, outcomes=outcomes), _WIDTH_IN),
         worst=_worst_nodes(network, outcomes[comparison.baseline]) if len(outcomes) == 1 else [],
     )
 
@@ -46,7 +49,9 @@ def _draw_delays(figure: Figure, outcomes: Mapping[str, Sequence[Outcome]]) -> N
             counts[: len(run.delay_counts)] += run.delay_counts
         delays = np.unique(np.geomspace(1, len(counts) - 1, _CURVE_POINTS).round().astype(int))
         axes.step(delays, np.cumsum(counts)[delays] / max(counts.sum(), 1), where="post")
-    axes.set(xscale="log", xlabel="delay (slots)", ylabel="share of packets within it")
+    axes.set_xscale("log")
+    _plain_ticks(axes.xaxis)
+    axes.set(xlabel="delay (slots)", ylabel="share of packets within it")
     _legend(figure, outcomes)
 
 
@@ -56,6 +61,7 @@ def _draw_backlog(figure: Figure, outcomes: Mapping[str, Sequence[Outcome]]) -> 
         backlog = np.mean([run.backlog_history for run in runs], axis=0)
         axes.plot(np.linspace(0, runs[0].slots, len(backlog) + 1)[1:], backlog)
     axes.set_yscale("symlog", linthresh=1)
+    _plain_ticks(axes.yaxis)
     axes.set(xlabel="slot", ylabel="packets queued")
     _legend(figure, outcomes)
 
@@ -69,9 +75,16 @@ def _draw_nodes(figure: Figure, outcomes: Mapping[str, Sequence[Outcome]]) -> No
             by_delay.plot(ranks, np.quantile(delay, ranks, method="nearest"))
             by_delivery.plot(ranks, np.quantile(delivery, ranks, method="nearest"))
     by_delay.set_yscale("symlog", linthresh=1)
+    _plain_ticks(by_delay.yaxis)
     by_delay.set(xlabel="nodes, quickest first", ylabel="mean delay (slots)")
     by_delivery.set(xlabel="nodes, worst first", ylabel="share delivered", ylim=(-0.02, 1.02))
     figure.legend(by_delay.lines, list(outcomes)[: len(by_delay.lines)], loc="outside right upper")
+
+
+def _plain_ticks(axis: Axis) -> None:
+    """A logarithmic axis is labelled in TeX by default, which the reports do not parse."""
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_formatter(NullFormatter())
 
 
 def _legend(figure: Figure, outcomes: Mapping[str, Sequence[Outcome]]) -> None:

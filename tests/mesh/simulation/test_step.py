@@ -89,6 +89,15 @@ def test_a_trace_is_replayed_window_by_window_and_channel_by_channel():
     assert run_packets(problem_of(network), "a" * 100, slots=40).delivered == 10
 
 
+def test_a_link_that_is_dead_for_a_window_of_the_trace_does_not_hold_the_channel():
+    network = network_of("a-s b-s")
+    pdr = np.ones((2, 1, 4), np.float32)
+    pdr[0, 0, network.links.src == network.index["a"]] = 0
+    problem = problem_of(replace(network, trace=Trace(pdr, (), 60.0)))
+    outcome = run_packets(problem, "a" * 30 + "b", slots=20)
+    assert (outcome.transmissions, outcome.delivered, outcome.delay_counts[1]) == (11, 11, 1)
+
+
 def test_fading_capacity_follows_shannons_formula():
     problem, seen = generated(), []
     watch = Scripted(lambda state: seen.append(state.capacity) or [])

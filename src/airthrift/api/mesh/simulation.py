@@ -85,19 +85,14 @@ def simulate(
     **settings: Unpack[Settings],
 ) -> Simulated:
     """Run a scheduler (``hetgnn`` by default) or a saved ``plan`` on the network in ``file``."""
-    if plan is None and drop_late:
+    setup = setup or Setup()
+    if plan is not None:
+        _refuse_what_a_plan_fixes(scheduler, setup, settings)
+        result = _replay(file, plan, setup, drop_late, settings, seed, progress)
+    elif drop_late:
         raise InputError("--drop-late is for a plan; give one with --plan")
-    if plan is None:
-        result = _run(file, scheduler or DEFAULT_SCHEDULER, setup, settings, seed, progress)
     else:
-        fixed = [
-            *(set(settings) - {"slots", "buffer", "retries"}),
-            *["scheduler"] * bool(scheduler),
-        ]
-        fixed += [name for name, value in asdict(setup or Setup()).items() if _is_set(name, value)]
-        if fixed:
-            raise InputError(f"a plan has its own cells, routes and traffic; leave out {fixed[0]}")
-        result = _replay(file, plan, drop_late, settings, seed, progress)
+        result = _run(file, scheduler or DEFAULT_SCHEDULER, setup, settings, seed, progress)
     if output is not None:
         result.write(output)
     return result
@@ -174,6 +169,7 @@ def _run(
 def _replay(
     file: str | Path,
     plan_file: str | Path,
+    setup: Setup,
     drop_late: bool,
     settings: Settings,
     seed: int,
@@ -183,8 +179,13 @@ def _replay(
     from airthrift.mesh.slotframe import read_plan
 
     plan = read_plan(plan_file)
+    if setup.sinks and set(setup.sinks) != set(plan.sinks):
+        raise InputError(f"{plan_file}: the plan is for other sinks; leave out --sink")
     network = read_network(
-        file, sinks=plan.sinks, range_m=plan.range_m, interference_range_m=plan.interference_range_m
+        file,
+        sinks=plan.sinks,
+        range_m=setup.range_m or plan.range_m,
+        interference_range_m=setup.interference_range_m or plan.interference_range_m,
     )
     conditions = replace(plan_conditions(plan), **settings)
     outcome = replay(network, plan, conditions, drop_late=drop_late, seed=seed, progress=progress)
@@ -196,11 +197,17 @@ def _replay(
     return Simulated(network, "plan", setting, outcome, network.notices)
 
 
-def _is_set(name: str, value: object) -> bool:
-    """Sinks and ranges are in the plan too, but repeating them from ``mesh plan`` does no harm."""
-    return name in ("channels", "interference", "routes", "metric") and value != getattr(
-        Setup, name
-    )
+def _refuse_what_a_plan_fixes(scheduler: object, setup: Setup, settings: Settings) -> None:
+    given = ["scheduler"] if scheduler else []
+    given += [name for name in settings if name not in ("slots", "buffer", "retries")]
+    given += [
+        name
+        for name in ("channels", "interference", "routes", "metric")
+        if getattr(setup, name) != getattr(Setup, name)
+    ]
+    if given:
+        option = given[0].replace("_", "-")
+        raise InputError(f"a plan has its own cells, routes and traffic; leave out --{option}")
 
 
 def _scenario(

@@ -86,10 +86,11 @@ def _bid(rule: Rule, turn: Turn, link: int) -> float:
     moved = max(min(turn.queue[link], turn.capacity[link]), 1.0)
     work = max(turn.queue[link], 1) / moved
     _fill_terms(rule, turn, link, work, moved)
-    score = rule.prior[link] + work / _PATIENCE_SLOTS
+    health = min(turn.health[link], 1.0)  # a failing link must not hold the channel
+    score = rule.prior[link] + health * work / _PATIENCE_SLOTS
     for term in range(TERMS):
         score += rule.coefficients[link, term] * rule.terms[link, term]
-    bid: float = moved**2 * math.sqrt(work)
+    bid: float = (moved * health) ** 2 * math.sqrt(work)
     return bid * math.exp(min(max(score, -_HIGHEST_SCORE), _HIGHEST_SCORE))
 
 

@@ -70,10 +70,10 @@ def _choose(rule: _Rule, turn: Turn) -> bool:
         if turn.weight[link] > 0:
             queue, following = turn.queue[link], rule.subtracted[link]
             lead = max(queue - (turn.queue[following] if following >= 0 else 0), 0)
-            rule.weights[link] = queue_weight(
-                lead**rule.queue_power, queue, turn.capacity[link], rule.factor[link]
-            )
-    return choose_exact(rule.space, Turn(turn.queue, turn.capacity, rule.weights, turn.selected))
+            pressure = lead**rule.queue_power * rule.factor[link]
+            rule.weights[link] = queue_weight(turn, link, pressure)
+    reweighed = Turn(turn.queue, turn.capacity, rule.weights, turn.health, turn.selected)
+    return choose_exact(rule.space, reweighed)
 
 
 @bare_kernel

@@ -15,10 +15,12 @@ from airthrift.mesh.solvers.greedy import greedy, greedy_workspace
 
 TOLERANCE = 2e-3
 
-_MAX_ROUNDS = 100
+MAX_ROUNDS = 80
 _SCHEDULES_A_ROUND = 12
 _STEPS = 1_000_000
 _NEGLIGIBLE = 1e-9
+_WORTH_KEEPING = 0.85
+"""A schedule in use is worth 1 at the present prices. Those far below only slow the solver."""
 
 
 class Airtime(NamedTuple):
@@ -26,6 +28,7 @@ class Airtime(NamedTuple):
 
     bound: float
     found: float
+    rounds: int
 
 
 def least_airtime(
@@ -38,10 +41,9 @@ def least_airtime(
     """``radios`` joins links that conflict on any channel. Any time up to ``known`` will do."""
     schedules = _Schedules(conflicts, radios, channels)
     columns, found = _fill(schedules, conflicts, demand)
-    bound = known
-    for _ in range(_MAX_ROUNDS):
-        if found <= bound * (1 + TOLERANCE):
-            break
+    bound, rounds = known, 0
+    while rounds < MAX_ROUNDS and found > bound * (1 + TOLERANCE):
+        rounds += 1
         found, prices = _share_time(columns, demand)
         better = [new for new in schedules.near(prices) if prices @ new > 1 + TOLERANCE]
         if not better and found > bound * (1 + TOLERANCE):
@@ -51,8 +53,8 @@ def least_airtime(
             better = [best] if prices @ best > 1 + _NEGLIGIBLE else []
         if not better:
             break
-        columns += better
-    return Airtime(bound, max(found, bound))
+        columns = [old for old in columns if prices @ old > _WORTH_KEEPING] + better
+    return Airtime(bound, max(found, bound), rounds)
 
 
 class _Schedules:

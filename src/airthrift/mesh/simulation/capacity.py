@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from airthrift.compiled import Bools, Floats, Indices, Integers, kernel
 from airthrift.mesh.problem import Problem
-from airthrift.mesh.simulation.airtime import TOLERANCE, least_airtime
+from airthrift.mesh.simulation.airtime import MAX_ROUNDS, TOLERANCE, least_airtime
 from airthrift.mesh.slotframe.bounds import clique_cells
 
 _REGION_LINKS = 160
@@ -59,9 +59,9 @@ def _low_speed_time(problem: Problem, demand: Floats, at_least: float) -> tuple[
     bound = time = max(float(crowding.max()), at_least)
     core = _core(problem, demand, time * (1 + TOLERANCE))
     graph = problem.conflicts[core][:, core]
-    waiting, is_whole = crowding[core], True
+    waiting, is_whole, rounds = crowding[core], True, 0
     for _ in range(_MAX_REGIONS):
-        if not waiting.any():
+        if not waiting.any() or rounds >= MAX_ROUNDS:
             break
         reached = breadth_first_order(graph, waiting.argmax(), return_predecessors=False)
         region = reached[:_REGION_LINKS]
@@ -71,7 +71,7 @@ def _low_speed_time(problem: Problem, demand: Floats, at_least: float) -> tuple[
         conflicts = graph[region][:, region]
         radios = _share_a_radio(problem, core[region])
         airtime = least_airtime(conflicts, radios, problem.channels, demand[core[region]], bound)
-        bound, time = airtime.bound, max(time, airtime.found)
+        bound, time, rounds = airtime.bound, max(time, airtime.found), rounds + airtime.rounds
     return time, is_whole and not waiting.any() and time <= bound * (1 + TOLERANCE)
 
 

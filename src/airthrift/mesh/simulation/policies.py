@@ -6,12 +6,20 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from airthrift.compiled import Integers
+from airthrift.compiled import Floats, Integers
 from airthrift.mesh.problem import Policy, SlotState, ask
 from airthrift.mesh.simulation.step import advance
 from airthrift.mesh.simulation.world import Turn, World
 
 Memory = TypeVar("Memory")
+
+
+@dataclass(frozen=True, eq=False)
+class SimulatedState(SlotState):
+    """A slot's state, with what only the simulator knows."""
+
+    health: Floats
+    """Each link's delivery in the present window of a trace, over its mean; otherwise 1."""
 
 
 @dataclass(frozen=True)
@@ -26,10 +34,12 @@ class CompiledPolicy(Generic[Memory]):
     a kernel that is given another. Returns how many choices ran out of their budget of work."""
 
     def __call__(self, state: SlotState) -> Integers:
+        health = state.health if isinstance(state, SimulatedState) else np.ones(len(state.queue))
         turn = Turn(
             np.array(state.queue, np.int64),
             np.array(state.capacity, np.float64),
             np.array(state.weight, np.float64),
+            health,
             np.zeros(len(state.weight), np.bool_),
         )
         self.choose(self.memory, turn)
@@ -40,10 +50,10 @@ def drive(policy: Policy, world: World) -> int:
     """Run until the world's stop, and return how many choices ran out of their budget of work."""
     if isinstance(policy, CompiledPolicy):
         return policy.loop(policy.memory, world)
-    turn = world.turn
+    queue, capacity, weight, health, selected = world.turn
     while advance(world):
         # Copies, since a policy may keep or change what it is given.
         slot = int(world.run[0]["slot"])
-        state = SlotState(slot, turn.queue.copy(), turn.capacity.copy(), turn.weight.copy())
-        turn.selected[:] = ask(policy, state)
+        state = SimulatedState(slot, queue.copy(), capacity.copy(), weight.copy(), health.copy())
+        selected[:] = ask(policy, state)
     return 0

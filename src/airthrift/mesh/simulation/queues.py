@@ -51,7 +51,7 @@ def expire(world: World, link: int, too_old: int) -> None:
 @inline
 def _enqueue(world: World, link: int, number: int, ready_in: int) -> None:
     hop, packet = world.links[link], world.packets[number]
-    if world.nodes[hop["tx"]]["held"] >= world.run[0]["buffer"]:
+    if world.nodes[hop["tx"]]["held"] >= world.nodes[hop["tx"]]["buffer"]:
         world.run[0]["overflowed"] += 1
         _retire(world, number, False)
     else:

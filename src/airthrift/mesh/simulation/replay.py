@@ -12,7 +12,7 @@ from airthrift.mesh.network.links import find_keys, link_keys
 from airthrift.mesh.problem import Problem
 from airthrift.mesh.routing import Routes
 from airthrift.mesh.simulation.channel import capacity_levels, delivery_table
-from airthrift.mesh.simulation.conditions import BUFFER_SLOTS, MAX_SLOTS, Conditions
+from airthrift.mesh.simulation.conditions import BUFFER_SLOTS, MAX_COUNT, MAX_SLOTS, Conditions
 from airthrift.mesh.simulation.outcome import Outcome
 from airthrift.mesh.simulation.scenario import run_in_blocks
 from airthrift.mesh.simulation.step import close_slot, open_slot, put_on_air
@@ -24,6 +24,7 @@ from airthrift.mesh.slotframe.verifier import frame_faults, require_valid
 from airthrift.progress import Progress, silent
 
 _FRAMES, _FEWEST_FRAMES, _CELL_BUDGET = 2_000, 10, 20_000_000
+_ROUTABLE_PDR = 0.11
 
 
 class _Frame(NamedTuple):
@@ -38,9 +39,8 @@ class _Frame(NamedTuple):
 def plan_conditions(plan: Plan) -> Conditions:
     """The plan's own retry limit and buffers, for a whole number of frames."""
     frames = min(_FRAMES, max(_FEWEST_FRAMES, _CELL_BUDGET // max(len(plan.cells), 1)))
-    hops = plan.hops
-    buffer = max(BUFFER_SLOTS, int(hops.own.sum()))
-    if plan.max_queue is not None and not hops.high.any():
+    buffer = max(BUFFER_SLOTS, int(plan.hops.own.sum()))
+    if plan.max_queue is not None:
         buffer = plan.max_queue - BEACON_BUFFERS
     slots = min(frames * plan.length, MAX_SLOTS)
     return Conditions(1.0, slots, "periodic", buffer, plan.max_attempts - 1)
@@ -63,16 +63,16 @@ def replay(
     levels, delivery = capacity_levels(problem, None), delivery_table(problem, plan.hopping)
     world = new_world(problem, conditions, levels, delivery, seed)
     world.run["deadline"] = plan.length
+    # A plan limits the buffers of motes only; a node with an uplink collects for a whole frame.
+    world.nodes["buffer"][problem.routes.hops.tx[plan.hops.high]] = MAX_COUNT
     source, loop = frame_source(plan.hops.own, plan.length), partial(_run, _frame(plan, drop_late))
     return run_in_blocks(world, source, plan.hops.own.sum() / plan.length, loop, progress)
 
 
 def _problem(network: Network, plan: Plan) -> Problem:
     """The plan's routes on this network, where it may collide or meet links that have died."""
-    known = replace(
-        network, links=replace(network.links, pdr=np.ones(len(network.links))), trace=None
-    )
-    arcs, hops = usable_arcs(known), plan.hops
+    revived = replace(network.links, pdr=network.links.pdr.clip(min=_ROUTABLE_PDR))
+    arcs, hops = usable_arcs(replace(network, links=revived, trace=None)), plan.hops
     number = np.array([network.index.get(name, -1) for name in plan.ids])
     arc = find_keys(arcs.keys, link_keys(number[hops.tx], number[hops.rx], hops.high))
     if (arc < 0).any() or (number < 0).any() or frame_faults(plan):

@@ -8,7 +8,7 @@ import numpy as np
 
 from airthrift.compiled import bare_kernel, inline
 from airthrift.mesh.simulation.queues import expire, fail, forward, originate
-from airthrift.mesh.simulation.world import NONE, World
+from airthrift.mesh.simulation.world import NONE, Turn, World
 
 _LOSS, _SHADOWING = 0, 1
 
@@ -40,6 +40,9 @@ def open_slot(world: World) -> None:
     while run["arrived"] < len(arrivals.slot) and arrivals.slot[run["arrived"]] == run["slot"]:
         originate(world, arrivals.link[run["arrived"]])
         run["arrived"] += 1
+    window = run["slot"] * len(world.delivery) // run["slots"] if len(world.delivery) > 1 else 0
+    if window != run["window"]:
+        _enter_window(world, window)
     levels = world.capacity_levels.shape[1]
     if levels > 1:
         for link in range(len(world.links)):
@@ -64,8 +67,7 @@ def put_on_air(world: World, link: int, channel: int, tries: int) -> None:
 def close_slot(world: World) -> None:
     """Transmit. Links that conflict on a channel all fail; the others fail by chance."""
     run = world.run[0]
-    windows, steps, _ = world.delivery.shape
-    window = run["slot"] * windows // run["slots"] if windows > 1 else 0
+    steps = world.delivery.shape[1]
     for sender in range(run["senders"]):
         link = world.sending[sender]
         step = (run["slot"] + world.links[link]["channel"]) % steps if steps > 1 else 0
@@ -73,7 +75,7 @@ def close_slot(world: World) -> None:
         run["collisions"] += rivals > 0
         run["conflicts"] += rivals
         if rivals == 0:
-            _transmit(world, link, world.delivery[window, step, link])
+            _transmit(world, link, world.delivery[run["window"], step, link])
         else:
             run["transmissions"] += 1
             fail(world, link)
@@ -89,9 +91,10 @@ def close_slot(world: World) -> None:
 
 
 @inline
-def queue_weight(pressure: float, queue: int, capacity: float, quality: float) -> float:
-    """MaxWeight's measure: ``pressure`` times the packets that sending is expected to move."""
-    return pressure * min(queue, capacity) * quality
+def queue_weight(turn: Turn, link: int, pressure: float) -> float:
+    """MaxWeight's measure: ``pressure``, with the link's quality in it, times the packets sent."""
+    weight: float = pressure * min(turn.queue[link], turn.capacity[link]) * turn.health[link]
+    return weight
 
 
 @inline
@@ -117,9 +120,21 @@ def _weigh(world: World) -> bool:
             hop = world.links[link]
             busy_in = max(world.nodes[hop["tx"]]["busy_in"], world.nodes[hop["rx"]]["busy_in"])
             if hop["channel"] == NONE and (hop["high"] or busy_in < slot):
-                turn.weight[link] = queue_weight(queue, queue, turn.capacity[link], hop["quality"])
+                turn.weight[link] = queue_weight(turn, link, queue * hop["quality"])
                 is_any |= turn.weight[link] > 0
     return is_any
+
+
+@inline
+def _enter_window(world: World, window: int) -> None:
+    """A trace is spread over the run. Schedulers learn how each link does in the present part."""
+    world.run[0]["window"] = window
+    windows, steps, links = world.delivery.shape
+    for link in range(links if windows > 1 else 0):
+        total = 0.0
+        for step in range(steps):
+            total += world.delivery[window, step, link]
+        world.turn.health[link] = total / steps / world.links[link]["quality"]
 
 
 @inline

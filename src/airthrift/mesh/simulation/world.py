@@ -31,11 +31,11 @@ LINK = np.dtype(
 in this slot, for the packets that were ``ready`` at its start. Hops over one high-speed ``arc``
 share what is ``spent`` of its capacity."""
 
-NODE = np.dtype(_record(np.int64, "held busy_in offered delivered on_time dropped delay"))
+NODE = np.dtype(_record(np.int64, "buffer held busy_in offered delivered on_time dropped delay"))
 PACKET = np.dtype(_record(np.int32, "behind born origin failures ready_in"))
 RUN = np.dtype(
-    _record(np.int64, "slots channels buffer retries wait_limit deadline seed")
-    + _record(np.int64, "slot stop channel arrived free senders backlog")
+    _record(np.int64, "slots channels retries wait_limit deadline seed")
+    + _record(np.int64, "slot stop window channel arrived free senders backlog")
     + _record(np.int64, "transmissions scheduled collisions conflicts excess")
     + _record(np.int64, "overflowed exhausted expired")
 )
@@ -43,11 +43,12 @@ RUN = np.dtype(
 
 
 class Turn(NamedTuple):
-    """The question for one slot and channel, as in ``SlotState``, and room for the answer."""
+    """The question for one slot and channel, as in ``SimulatedState``, and room for the answer."""
 
     queue: Integers
     capacity: Floats
     weight: Floats
+    health: Floats
     selected: Bools
 
 
@@ -77,14 +78,22 @@ def new_world(
     """Empty queues, before the first slot."""
     count = len(problem.routes)
     nodes, run = np.zeros(len(problem.network), NODE), np.zeros(1, RUN)
-    nodes["busy_in"] = run["free"] = run["channel"] = NONE
+    nodes["busy_in"] = run["free"] = run["window"] = run["channel"] = NONE
     run["slots"] = run["deadline"] = conditions.slots
-    run["channels"], run["buffer"], run["seed"] = problem.channels, conditions.buffer_packets, seed
+    run["channels"], nodes["buffer"], run["seed"] = (
+        problem.channels,
+        conditions.buffer_packets,
+        seed,
+    )
     run["retries"] = MAX_COUNT if conditions.retries is None else conditions.retries
     run["wait_limit"] = conditions.wait_limit or NONE
     return World(
         Turn(
-            np.zeros(count, np.int64), levels.mean(axis=1), np.zeros(count), np.zeros(count, bool)
+            np.zeros(count, np.int64),
+            levels.mean(axis=1),
+            np.zeros(count),
+            np.ones(count),
+            np.zeros(count, bool),
         ),
         run,
         _links(problem),

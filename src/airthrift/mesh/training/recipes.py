@@ -27,7 +27,7 @@ MAX_ROUNDS = 256
 
 _DELAY_NETWORKS = 800
 _DELAY_STEPS = 2_000
-_SHALLOW_STEPS, _DEEP_STEPS = 6_000, 2_500
+_SHALLOW_STEPS, _DEEP_STEPS = 10_000, 2_500
 _TUNING = 0.25
 """Tuning a shipped model takes this share of the steps and of the learning rate."""
 

@@ -74,7 +74,7 @@ def probe(
 
 def _words(world: World) -> tuple[Integers, ...]:
     """All that decides how a world goes on, as views of one type, which a kernel can copy."""
-    parts = (*world.turn[:3], world.run, world.links, world.nodes, world.packets, world.sending)
+    parts = (*world.turn[:4], world.run, world.links, world.nodes, world.packets, world.sending)
     return tuple(part.view(np.int32) for part in parts)
 
 

@@ -20,7 +20,7 @@ PEER_LIMIT_S = 6.0
 
 
 def median_solve(workload):
-    runs = [timed_solve(workload) for _ in range(5)]
+    runs = [timed_solve(workload, limit_s=60) for _ in range(5)]
     assert all(solution.optimal for _, solution in runs)
     return statistics.median(seconds for seconds, _ in runs), runs[0][1].weight
 

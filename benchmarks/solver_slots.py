@@ -33,7 +33,7 @@ def slot_rows():
 
 
 def limit_rows():
-    """The worst of three runs. ``exact`` would need far longer than any of the limits."""
+    """Milliseconds taken under each limit, in the worst of three runs."""
     for workload in (dense_workload(10_000), dense_workload(100_000), sparse_workload(300_000)):
         for method in ("search", "exact"):
             worst_s = [

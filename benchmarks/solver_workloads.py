@@ -69,9 +69,10 @@ def real_networks() -> Iterator[tuple[str, Network]]:
 
 
 def real_workloads() -> Iterator[Workload]:
-    """The conflicts among all usable links of each measured network, not only the routed ones."""
+    """All usable links of each measured network; only the routed ones if there are over 1,000."""
     for name, network in real_networks():
         arcs = usable_arcs(network)
+        arcs = arcs if len(arcs) <= 1_000 else shortest_routes(network).hops
         conflicts = conflict_graph(network, arcs.tx, arcs.rx, arcs.high, "receiver")
         yield _weigh(f"{name}, {len(arcs):,} links", conflicts, 0)
 

@@ -98,11 +98,12 @@ def _run(method: Method, graph: Graph, weights: Floats, clock: Clock, seed: int)
     if method in ("greedy", "local-greedy"):
         return run_greedy(graph, weights, clock, weights, is_local=method == "local-greedy")
     # JAX is slow to import, so only the learned methods do.
-    from airthrift.mesh.learned.models import shipped_model
+    from airthrift.mesh.learned.models import shipped_conflict_net
     from airthrift.mesh.learned.scoring import score_conflicts
 
-    net = shipped_model(method).net
-    scores = score_conflicts(*(numbers.view(np.int32) for numbers in graph), weights, net)
+    net = shipped_conflict_net(method)
+    indptr, indices = graph.indptr.view(np.int32), graph.indices.view(np.int32)
+    scores = score_conflicts(indptr, indices, weights, net)
     outcome = run_greedy(graph, weights, clock, scores, is_local=True)
     return replace(outcome, rounds=(outcome.rounds or 0) + net.shape.rounds)
 

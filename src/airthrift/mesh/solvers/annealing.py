@@ -10,7 +10,7 @@ import numpy as np
 
 from airthrift.compiled import Bools, Floats, Integers, bare_kernel
 from airthrift.mesh.solvers.chains import Walker, try_chain, walker_for
-from airthrift.mesh.solvers.compiling import FIRST, UNLIMITED, part, scramble
+from airthrift.mesh.solvers.compiling import UNLIMITED, ZERO, part, scramble
 from airthrift.mesh.solvers.graph import Graph, Unsigned, neighbours, unsigned
 
 DRAWS, ROUND, CURSOR, SINCE_MOVE = range(4)
@@ -65,7 +65,7 @@ def anneal(annealer: Annealer, size: int, steps: int) -> None:
         quench(annealer, size, UNLIMITED)
         cool(annealer, size, steps // rounds, steps // rounds)
         quench(annealer, size, UNLIMITED)
-        merge(annealer, FIRST, size)
+        merge(annealer, ZERO, size)
 
 
 @bare_kernel

@@ -70,8 +70,7 @@ def branch(brancher: Brancher, core: Core, annealer: Annealer, steps: int) -> in
     """Improve the annealer's best set. Return the steps left: positive once it is proved."""
     counts = brancher.counts
     while counts[COMPONENT] < core.counts[COMPONENTS] and steps > 0:
-        first = np.int64(core.starts[counts[COMPONENT]])
-        last = np.int64(core.starts[counts[COMPONENT] + 1])
+        first, last = core.starts[counts[COMPONENT]], core.starts[counts[COMPONENT] + 1]
         if not counts[IS_OPEN]:
             _open_component(brancher, core.weights, first, last)
         steps = reduction.reduce(brancher.reducer, steps)

@@ -55,7 +55,8 @@ def checked_weights(weights: ArrayLike, size: int) -> Floats:
         vertex = np.isfinite(values).argmin()
         value = "NaN" if np.isnan(values[vertex]) else values[vertex]
         raise InputError(f"weights[{vertex}] is {value}; weights must be finite")
-    return np.maximum(values, 0.0)
+    candidates: Floats = np.maximum(values, 0.0)
+    return candidates
 
 
 def _cleaned(matrix: Any) -> Graph:

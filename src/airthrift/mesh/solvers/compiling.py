@@ -10,7 +10,7 @@ from numba.extending import intrinsic
 from airthrift.compiled import Function
 
 # Numba compiles a kernel once more for each plain int that it is passed, but not for these.
-FIRST = cast(int, np.int64(0))
+ZERO = cast(int, np.int64(0))
 UNLIMITED = cast(int, np.int64(1 << 62))
 """A budget of steps that is never used up."""
 

@@ -30,7 +30,7 @@ class Core(NamedTuple):
     original: Unsigned
     """The number of each vertex in the reduced graph."""
     renumbered: Indices
-    starts: Unsigned
+    starts: Integers
     """Where each component begins."""
     small: SmallSolver
     counts: Integers
@@ -44,7 +44,7 @@ def core_for(graph: Graph) -> Core:
         weights=np.empty(size),
         original=unsigned(size + 1),
         renumbered=np.empty(size, np.int32),
-        starts=unsigned(size + 1),
+        starts=np.empty(size + 1, np.int64),
         small=small_solver(),
         counts=np.zeros(5, np.int64),
     )
@@ -124,7 +124,7 @@ def _copy_vertex(core: Core, reducer: Reducer) -> int:
 def _close_component(core: Core, reducer: Reducer) -> int:
     """Settle the component just copied if it is small and easy, or else keep it."""
     counts = core.counts
-    first, last = np.int64(core.starts[counts[COMPONENTS]]), counts[FOUND]
+    first, last = core.starts[counts[COMPONENTS]], counts[FOUND]
     best, steps = GAVE_UP, 0
     if last - first <= MAX_SMALL:
         for vertex in range(first, last):

@@ -135,4 +135,5 @@ def _withdraw(space: GreedyWorkspace, weights: Floats, loser: int) -> int:
 
 @part
 def _beats(weights: Floats, one: int, other: int) -> bool:
-    return (weights[one] > weights[other]) | ((weights[one] == weights[other]) & (one < other))
+    wins_tie = (weights[one] == weights[other]) & (one < other)
+    return bool((weights[one] > weights[other]) | wins_tie)

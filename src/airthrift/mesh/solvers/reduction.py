@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from airthrift.compiled import Bools, Floats, Integers, bare_kernel
-from airthrift.mesh.solvers.compiling import part, thin_kernel
+from airthrift.mesh.solvers.compiling import ZERO, part, thin_kernel
 from airthrift.mesh.solvers.graph import Graph, Unsigned, neighbours, unsigned
 
 HEAD, TAIL, TAKEN, CHANGES = range(4)
@@ -101,7 +101,7 @@ def reduce(reducer: Reducer, steps: int) -> int:
 def _try_rules(reducer: Reducer, vertex: int) -> int:
     weights, around = reducer.weights, neighbours(reducer.graph, vertex)
     reducer.queued[vertex] = len(around) > _HUB_DEGREE
-    degree, rivals_weight, signature = np.int64(0), 0.0, _bit(vertex)
+    degree, rivals_weight, signature = ZERO, 0.0, _bit(vertex)
     for other in around:
         is_live = weights[other] > 0
         degree += is_live

@@ -11,7 +11,7 @@ import numpy as np
 
 from airthrift.compiled import Floats, Integers, bare_kernel
 from airthrift.mesh.solvers.cliques import MEMBERS, Grower, grow, grower_for, plant
-from airthrift.mesh.solvers.compiling import FIRST, part, scramble
+from airthrift.mesh.solvers.compiling import ZERO, part, scramble
 from airthrift.mesh.solvers.graph import Graph, Unsigned
 
 _SWEEPS = 10
@@ -78,13 +78,13 @@ def reset(relaxation: Relaxation, first: int, last: int) -> None:
 @part
 def save(rows: Prices, depth: int, first: int, last: int) -> None:
     """Keep a copy for a depth of the search. Depths may share a row, as any prices are valid."""
-    _copy_row(rows, FIRST, 1 + depth % (len(rows.sizes) - 1), first, last)
+    _copy_row(rows, ZERO, 1 + depth % (len(rows.sizes) - 1), first, last)
 
 
 @part
 def restore(rows: Prices, depth: int, first: int, last: int) -> None:
     """Go back to the copy that ``save`` kept."""
-    _copy_row(rows, 1 + depth % (len(rows.sizes) - 1), FIRST, first, last)
+    _copy_row(rows, 1 + depth % (len(rows.sizes) - 1), ZERO, first, last)
 
 
 @bare_kernel
@@ -194,7 +194,7 @@ def _add_violated_cliques(
 @part
 def _is_new(known: Integers, members: Unsigned) -> bool:
     """Note a clique, and tell whether it was not noted before."""
-    digest = 0
+    digest = np.int64(0)
     for vertex in members:
         digest ^= np.int64(scramble(scramble(vertex)))
     slot = digest % len(known)

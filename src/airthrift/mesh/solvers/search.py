@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from airthrift.compiled import Bools, Floats, inline
 from airthrift.mesh.solvers import reduction
 from airthrift.mesh.solvers.annealing import Annealer, anneal, annealer_for
-from airthrift.mesh.solvers.compiling import FIRST, UNLIMITED, part, thin_kernel
+from airthrift.mesh.solvers.compiling import UNLIMITED, ZERO, part, thin_kernel
 from airthrift.mesh.solvers.core import FOUND, Core, clear, core_for, expand, extract
 from airthrift.mesh.solvers.graph import graph_of
 from airthrift.mesh.solvers.reduction import Reducer, reducer_for
@@ -45,9 +45,9 @@ def search(space: SearchWorkspace, weights: Floats, selected: Bools, steps: int)
 @inline
 def begin_slot(space: SearchWorkspace, weights: Floats) -> int:
     """Shrink the graph to its core, and return the size of that."""
-    reduction.load(space.reducer, weights, FIRST, len(weights))
+    reduction.load(space.reducer, weights, ZERO, len(weights))
     reduction.reduce(space.reducer, UNLIMITED)
-    clear(space.core, FIRST, len(weights))
+    clear(space.core, ZERO, len(weights))
     extract(space.core, space.reducer, UNLIMITED)
     for vertex in range(space.core.counts[FOUND]):
         space.annealer.best[vertex] = space.previous[space.core.original[vertex]]

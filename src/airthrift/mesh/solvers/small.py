@@ -6,7 +6,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from airthrift.compiled import Floats, Integers, bare_kernel
-from airthrift.mesh.solvers.compiling import FIRST, part
+from airthrift.mesh.solvers.compiling import ZERO, part
 
 MAX_SMALL = 63
 GAVE_UP = -1
@@ -46,7 +46,7 @@ def small_solver() -> SmallSolver:
 @bare_kernel
 def solve_small(solver: SmallSolver, size: int, max_steps: int) -> tuple[int, int]:
     """Return the heaviest independent set as bits, or ``GAVE_UP``, and the steps spent."""
-    best, best_weight, depth = 0, 0.0, FIRST
+    best, best_weight, depth = 0, 0.0, ZERO
     solver.candidates[0], solver.chosen[0], solver.gained[0] = ~(-1 << size), 0, 0.0
     steps = _order_branches(solver, depth)
     while depth >= 0:

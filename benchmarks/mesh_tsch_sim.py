@@ -18,16 +18,16 @@ from airthrift.mesh.export.motes import Fleet
 from airthrift.mesh.export.tsch_sim import tsch_sim_bundle
 
 TARGET = 0.99
-INTERVALS_S = (30.0, 10.0, 5.0, 3.0, 2.0, 1.5, 1.1)
-WARM_UP_S, MEASURED_S, DRAIN_S = 400, 300, 20
+INTERVALS_S = (10.0, 3.0, 2.0, 1.54, 1.1)
+WARM_UP_S, MEASURED_S, DRAIN_S = 600, 200, 20
 CHOICES = {
-    "rule": ("rpl_storing", "sender_based", "link_based", "rpl_ns"),
-    "ORCHESTRA_UNICAST_PERIOD": (7, 3, 5, 11, 17),
-    "ORCHESTRA_ROOT_PERIOD": (3, 0, 1, 5, 7),
-    "ORCHESTRA_COMMON_SHARED_PERIOD": (31, 13, 61),
-    "MAC_MAX_BE": (5, 2, 3),
-    "MAC_MAX_RETRIES": (31, 7, 15),
-    "MAC_QUEUE_SIZE": (32, 8, 64),
+    "rule": ("rpl_ns", "rpl_storing", "sender_based", "link_based"),
+    "ORCHESTRA_UNICAST_PERIOD": (3, 2, 5, 7),
+    "ORCHESTRA_ROOT_PERIOD": (3, 0, 2, 5, 7),
+    "ORCHESTRA_COMMON_SHARED_PERIOD": (61, 31, 127),
+    "MAC_MAX_BE": (2, 3, 5),
+    "MAC_MAX_RETRIES": (31, 7),
+    "MAC_QUEUE_SIZE": (32, 8),
 }
 
 
@@ -38,6 +38,10 @@ def traffic(interval_s, warm_up_s):
         "APP_COOLDOWN_PERIOD_SEC": DRAIN_S,
         "SIMULATION_DURATION_SEC": warm_up_s + MEASURED_S + DRAIN_S,
     }
+
+
+def figures(run):
+    return f"{run.delivery:.1%}, {run.mean_latency_s:.2f} s, {run.duty_cycle:.1%}"
 
 
 def orchestra_settings(tuning, nodes):
@@ -91,13 +95,12 @@ class Bench:
         def rated(items):
             settings = orchestra_settings(dict(items), len(self.plan.ids))
             run = self.run(**settings, **traffic(interval_s, WARM_UP_S))
-            return -min(run.delivery, TARGET), run.mean_latency_s, run.delivery
+            return -min(run.delivery, TARGET), run.mean_latency_s, figures(run)
 
         for name, values in CHOICES.items():
             tunings = (tuning | {name: value} for value in values)
             tuning = min(tunings, key=lambda each: rated(tuple(each.items())))
-        _, latency_s, delivery = rated(tuple(tuning.items()))
-        return tuning, f"{delivery:.1%}, {latency_s:.2f} s"
+        return tuning, rated(tuple(tuning.items()))[-1]
 
     def comparison(self):
         tuning = {name: values[0] for name, values in CHOICES.items()}
@@ -107,7 +110,7 @@ class Bench:
                 self.run(REPORT_AT_FRAME_START=aligned, **traffic(interval_s, 1))
                 for aligned in (True, False)
             )
-            ours = [f"{run.delivery:.1%}, {run.mean_latency_s:.2f} s" for run in runs]
+            ours = list(map(figures, runs))
             yield f"{interval_s:g} s", *ours, theirs, " ".join(map(str, tuning.values()))
 
 
@@ -118,6 +121,7 @@ if __name__ == "__main__":
         grenoble = mesh.read_network(FIELD_DATA / "mesh" / "grenoble.k7.gz", sinks=["0"])
         bench = Bench(grenoble, scratch)
         print_table(["plan", "collisions", "delivery", "worst node", "latency"], bench.checks())
+        print("\nDelivery, mean latency and radio duty cycle")
         print_table(
             ["interval", "ours, at frame start", "ours, at random", "Orchestra", "its tuning"],
             bench.comparison(),

@@ -43,6 +43,11 @@ class Run:
         return min(stats["app_num_endpoint_rx"] / stats["app_num_tx"] for stats in senders)
 
     @property
+    def duty_cycle(self):
+        """The mean share of the time that a joined node's radio is on."""
+        return self.total("radio_duty_cycle_joined") / len(self.nodes) / 100
+
+    @property
     def mean_latency_s(self):
         total_s = sum(sum(stats["app_latencies"]) for stats in self.nodes.values())
         return total_s / max(self.total("app_num_endpoint_rx"), 1)

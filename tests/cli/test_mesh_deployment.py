@@ -95,3 +95,11 @@ def test_real_exports_are_inspected_and_planned(cli, field_data, name, facts, si
     assert (len(plan["unreachable"]), plan["analysis_only"]) == (unreachable, "cooja" not in name)
     assert plan["single_points_of_failure"][0]["cuts_off"] > 0
     assert cli("mesh", "verify", path, "plan").code == 0
+
+
+@pytest.mark.parametrize(("override", "sinks"), [([], ["a", "c"]), (["--sink", "b"], ["b"])])
+def test_replanning_follows_the_files_sinks_unless_they_were_overridden(cli, override, sinks):
+    Path("nodes.csv").write_text("id,x,y,kind\na,0,0,sink\nb,1,0,node\nc,2,0,node\n")
+    cli("mesh", "plan", "nodes.csv", "--range-m", 1, *override, "-o", "plan")
+    Path("nodes.csv").write_text("id,x,y,kind\na,0,0,sink\nb,1,0,node\nc,2,0,sink\n")
+    assert cli("mesh", "plan", "nodes.csv", "--from", "plan", "--json").json["sinks"] == sinks

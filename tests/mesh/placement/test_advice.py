@@ -22,7 +22,7 @@ def rate(network, nodes, options):
 def test_the_hub_of_the_far_cluster_is_chosen():
     advice = advise(network_of("a-s b-a h-b w-h x-h y-h z-h"), 1)
     assert advice.chosen.nodes == ("h",)
-    assert advice.chosen.data_slots == 4  # one for each leaf, while b goes by way of a
+    assert advice.chosen.data_slots == 5  # one for each leaf, and the last one's uplink
     assert (advice.before.transmissions, advice.chosen.transmissions) == (22, 7)
 
 

@@ -6,8 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from airthrift.errors import InputError
 from airthrift.files.atomic import write_file
 from airthrift.files.documents import dump_rows
@@ -135,12 +133,10 @@ def _read_like(
     if interference_range_m is None and previous.interference_range_m and network.has_positions:
         widest_m = max(previous.interference_range_m, network.interference_range_m or 0)
         network = replace(network, interference_range_m=widest_m)
-    if sinks:
+    if network.sinks_overridden or (network.is_sink.any() and not previous.sinks_overridden):
         return network
-    # The file's own sinks hold, unless the previous plan overrode them or the file marks none.
-    marked = set(network.names(np.flatnonzero(network.is_sink)))
-    kept = {sink for sink in previous.sinks if sink in network.index}
-    return network.with_sinks(marked if marked & kept or not kept else kept)
+    surviving = (sink for sink in previous.sinks if sink in network.index)
+    return replace(network.with_sinks(surviving), sinks_overridden=True)
 
 
 @dataclass(frozen=True)

@@ -144,7 +144,7 @@ def _loads(plan: Plan) -> tuple[Integers, Integers]:
     hops, count = plan.hops, len(plan.ids)
     low_packets = hop_packets(plan) * ~hops.high
     sent, received = (np.bincount(end, low_packets, count) for end in (hops.tx, hops.rx))
-    buffers = (sent + BEACON_BUFFERS).clip(max=plan.max_queue)
+    buffers = (sent + BEACON_BUFFERS).clip(max=plan.max_queue or np.inf)
     return (sent - received).clip(min=0).astype(np.int64), buffers.astype(np.int64)
 
 

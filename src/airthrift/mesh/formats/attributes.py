@@ -48,7 +48,7 @@ class NodeAttributes(_Attributes):
     """What may be said of a node."""
 
     sink: bool = _named("sink", "issink", "isgateway", "root", "isroot", default=False)
-    gateway: bool | str = Field(False, union_mode="left_to_right")
+    gateway: bool | str = Field(default=False, union_mode="left_to_right")
     """A flag; some tools put the address of the node's gateway here instead."""
     kind: str = _named("kind", "role", "type", default="")
     relay: bool = True

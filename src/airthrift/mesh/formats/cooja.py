@@ -55,7 +55,8 @@ class _Medium(BaseModel):
         else:
             fading = part_of_range**2 if kind == "UDGM" else np.ones(len(part_of_range))
             received = 1.0 - fading * (1.0 - self.success_ratio_rx)
-        return np.clip(self.success_ratio_tx * received, 0.0, 1.0, dtype=np.float64)
+        pdr: Floats = np.clip(self.success_ratio_tx * received, 0.0, 1.0)
+        return pdr
 
 
 def parse_cooja(root: Element, source: str, range_m: float | None) -> Network:

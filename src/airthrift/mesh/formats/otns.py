@@ -1,10 +1,10 @@
 """Topology files of OTNS, the OpenThread network simulator."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from airthrift.files.documents import validate
 from airthrift.mesh.formats.markup import parse_yaml
@@ -16,13 +16,14 @@ _DEFAULT_RANGE_UNITS = 220.0
 _END_DEVICES = ("fed", "med", "sed", "ssed", "mtd")
 _INTERFERER = "wifi"
 
+_Type = Literal["router", "reed", "ftd", "matter", "br", "fed", "med", "sed", "ssed", "mtd", "wifi"]
 _Range = Annotated[float, Field(gt=0, le=1e9)]
 
 
 class _Node(BaseModel):
     model_config = FOREIGN
     id: int
-    type: str = "router"
+    type: Annotated[_Type, BeforeValidator(lambda text: str(text).strip().casefold())] = "router"
     pos: Annotated[list[Coordinate], Field(min_length=2, max_length=3)]
     range: _Range | None = Field(None, alias="radio-range")
 
@@ -41,7 +42,7 @@ class _Topology(BaseModel):
 def parse_otns(text: str, source: str, range_m: float | None) -> Network:
     """Border routers are sinks. Nodes are linked within their own ranges, or ``range_m``."""
     topology = validate(_Topology, parse_yaml(text, source), source)
-    members = [node for node in topology.nodes if node.type.casefold() != _INTERFERER]
+    members = [node for node in topology.nodes if node.type != _INTERFERER]
     nodes = [_node(node, topology.network.base_id) for node in members]
     network = assemble(nodes, [], source, "thread")
     if interferers := len(topology.nodes) - len(members):
@@ -59,7 +60,5 @@ def parse_otns(text: str, source: str, range_m: float | None) -> Network:
 
 def _node(node: _Node, base_id: int) -> Node:
     x, y, z = (units * _METRES_A_UNIT for units in [*node.pos, 0.0][:3])
-    kind = node.type.casefold()
-    return Node(
-        str(node.id + base_id), kind == "br", kind not in _END_DEVICES, position_m=(x, y, z)
-    )
+    is_sink, is_relay = node.type == "br", node.type not in _END_DEVICES
+    return Node(str(node.id + base_id), is_sink, is_relay, position_m=(x, y, z))

@@ -39,7 +39,7 @@ def read_network(
             raise InputError(f"{path}: an interference range needs positions, and there are none")
         network = replace(network, interference_range_m=interference_range_m)
     if sinks := [sinks] if isinstance(sinks, str) else list(sinks):
-        return network.with_sinks(sinks)
+        return replace(network.with_sinks(sinks), sinks_overridden=True)
     return network.with_sinks(network.names(np.flatnonzero(network.is_sink)))
 
 

@@ -37,6 +37,8 @@ class Network:
     """Shape (nodes, 3), NaN where unknown."""
     name: str = "network"
     technology: str = "tsch"
+    sinks_overridden: bool = False
+    """Whether the user named the sinks, in place of any that the file marks."""
     range_m: float | None = None
     """The range that the links were made from, if the user gave one."""
     interference_range_m: float | None = None

@@ -29,8 +29,10 @@ _UPLINK_COST = {"balanced": -1e-3, "shortest": 1.0 - 1e-3}
 class Estimate:
     """The ways from every sender to the nodes that could be upgraded."""
 
+    senders: Indices
+    """The nodes that send on a low-speed radio."""
     candidates: Integers
-    """All nodes that send on a low-speed radio or, in a large network, a sample of them."""
+    """All senders or, in a large network, a sample of them."""
     ways: Ways
 
     @classmethod
@@ -43,12 +45,14 @@ class Estimate:
         senders = tree.hops.tx[is_low]
         packets = np.ceil(network.traffic[senders])
         # A route's exit is at the end of its last low-speed hop.
-        exit_node = tree.sum_to_sink(tree.hops.rx * is_low * (tree.sum_to_sink(is_low * 1.0) == 1))
+        exit_node = tree.sum_to_sink(np.where(tree.is_last_low, tree.hops.rx, 0.0))
         exits, old_exit = np.unique(exit_node[is_low], return_inverse=True)
         old_distance = tree.sum_to_sink(_costs(tree.hops, options))[is_low]
 
         most = max(least_candidates, _MOST_DISTANCES // max(len(senders), 1))
-        places = _sample(np.bincount(old_exit, packets)[old_exit] + 1e-3, most, options.seed)
+        places = _sample(
+            np.bincount(old_exit, packets + 1e-3)[old_exit].astype(float), most, options.seed
+        )
         graph = outward_graph(network, arcs, _costs(arcs, options))[0]
         distance = _distances(graph, senders[places], senders, old_distance.max(initial=0) + 2)
         distance += np.float32(_UPLINK_COST[options.routes])
@@ -61,21 +65,23 @@ class Estimate:
             old_exit.astype(np.int32),
             len(exits),
         )
-        return cls(senders[places].astype(np.int64), ways)
+        return cls(senders, senders[places].astype(np.int64), ways)
 
     def nodes(self, choice: Choice) -> Integers:
         """The node numbers of a choice, in the network's order."""
         return np.sort(self.candidates[list(choice)])
 
-    def extended(self, choice: Choice, count: int) -> Choice:
-        """A choice, filled up to ``count`` at the senders that lie farthest from any exit."""
+    def extended(self, choice: Choice, count: int, first_node: int) -> Choice:
+        """A choice, filled up to ``count``: near one node first, then farthest from any exit."""
         ways, places = self.ways, list(choice)
         distance = np.minimum(ways.old_distance, ways.distance[places].min(axis=0, initial=np.inf))
+        sender = np.argmax(self.senders == first_node)
         while len(places) < count:
-            gap = ways.distance[:, np.argmax(distance * ways.packets)].clip(max=1e9)
+            gap = ways.distance[:, sender].clip(max=1e9)
             gap[places] = np.inf
             places.append(int(gap.argmin()))
             distance = np.minimum(distance, ways.distance[places[-1]])
+            sender = np.argmax(distance * ways.packets)
         return tuple(sorted(places))
 
     def annealed(self, choice: Choice, evenness: float, random: np.random.Generator) -> Choice:

@@ -26,6 +26,8 @@ class Outcome:
     data_slots: int
     transmissions: int
     choice: Choice
+    most_pressed: int
+    """The node whose link has the most cells to compete with, and so the next to relieve."""
 
 
 class Search:
@@ -50,26 +52,25 @@ class Search:
             draft, options = self.draft(choice), self.drafter.options
             transmissions = int(draft.demand.packets @ ~draft.problem.routes.hops.high)
             self._outcomes[choice] = Outcome(
-                draft.excess_cells(options), draft.data_slots, transmissions, choice
+                draft.excess_cells(options),
+                draft.data_slots,
+                transmissions,
+                choice,
+                _most_pressed(draft),
             )
             self._work += _planning_work(draft, options)
         return self._outcomes[choice]
 
     def best(self, count: int, fewer: Outcome, effort: float) -> Outcome:
         """The best choice of ``count`` nodes, given one with fewer. Full ``effort`` is 1."""
-        start, began, work = (
-            self.estimate.extended(fewer.choice, count),
-            self._work,
-            effort * _FULL_WORK,
-        )
-        found: set[Outcome] = set()
+        began, work = self._work, effort * _FULL_WORK
+        start = self.estimate.extended(fewer.choice, count, fewer.most_pressed)
+        found = {self.rated(start)}
         for _, evenness in zip(range(_MOST_PROPOSALS), cycle(self._evenness), strict=False):
             found.add(self.rated(self.estimate.annealed(start, evenness, self._random)))
             self._work += _WORK_OF_A_PROPOSAL
             if self._work - began > work / 2:
                 break
-        if min(found) > fewer:
-            found.add(self.rated(start))
         return self._polished(found, began + work)
 
     def _polished(self, found: set[Outcome], until_work: float) -> Outcome:
@@ -85,6 +86,13 @@ class Search:
                         best, idle_rounds = outcome, 0
                         break
         return best
+
+
+def _most_pressed(draft: Draft) -> int:
+    problem, hops, radio_cells = draft.problem, draft.problem.routes.hops, draft.radio_cells
+    nearby_slots = problem.conflicts @ draft.demand.cells / problem.channels
+    pressure = np.maximum(nearby_slots, radio_cells[hops.rx]) + radio_cells[hops.tx] / 2
+    return int(hops.tx[np.argmax(pressure * ~hops.high)])
 
 
 def _planning_work(draft: Draft, options: PlanOptions) -> int:

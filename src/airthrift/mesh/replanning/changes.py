@@ -82,9 +82,11 @@ def changes_between(before: Plan, after: Plan) -> Changes:
         removed=(old - new).total(),
         settings={name: values for name, values in settings.items() if values[0] != values[1]},
         nodes=tuple(
-            NodeChange(node, *(tuple(each[node]) for each in (old_parents, new_parents)), *cells)
+            NodeChange(
+                node, old_parents[node], new_parents[node], tuple(added[node]), tuple(removed[node])
+            )
             for node in dict.fromkeys(after.ids + before.ids)
-            if any(cells := (tuple(added[node]), tuple(removed[node])))
+            if added[node] or removed[node]
         ),
     )
 
@@ -104,9 +106,9 @@ def _by_node(cells: Counter[_Cell]) -> dict[str, list[NodeCell]]:
     return by_node
 
 
-def _parents(plan: Plan) -> dict[str, list[str]]:
-    parents = defaultdict(list)
+def _parents(plan: Plan) -> dict[str, tuple[str, ...]]:
+    parents: dict[str, tuple[str, ...]] = defaultdict(tuple)
     links = zip(plan.names(plan.hops.tx), plan.names(plan.hops.rx), strict=True)
     for tx, rx in dict.fromkeys(links):
-        parents[tx].append(rx)
+        parents[tx] += (rx,)
     return parents

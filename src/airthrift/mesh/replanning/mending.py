@@ -26,12 +26,17 @@ class OldCells(NamedTuple):
         """Some of the cells."""
         return OldCells(self.hop[which], self.slot[which], self.channel[which])
 
+    def joined(self, other: "OldCells") -> "OldCells":
+        """These cells and others."""
+        slot, channel = np.append(self.slot, other.slot), np.append(self.channel, other.channel)
+        return OldCells(np.append(self.hop, other.hop), slot, channel)
+
 
 class _Table(NamedTuple):
-    """Each hop has the places from ``first`` on, of which ``count`` hold a cell, in slot order."""
+    """Each hop has the places from ``first`` on, of which ``filled`` hold a cell."""
 
     first: Integers
-    count: Integers
+    filled: Integers
     slot: Indices
     channel: Indices
     indptr: Indices  # a hop's rivals: those that it conflicts, or shares a high-speed arc, with
@@ -79,7 +84,7 @@ def mend(problem: Problem, demand: Demand, old: OldCells) -> Placement:
         places, order = _sorted_places(flow.first_packet[hops], flow.packets[hops], flow.ready_slot)
         flow.ready_slot[places] = flow.ready_slot[order]
         _mend_hops(table, flow, hops)
-        places, order = _sorted_places(table.first[hops], table.count[hops], table.slot)
+        places, order = _sorted_places(table.first[hops], table.filled[hops], table.slot)
         table.slot[places], table.channel[places] = table.slot[order], table.channel[order]
         _hand_on(table, flow, hops)
     used = _places(table.first[:-1], demand.cells)
@@ -88,7 +93,8 @@ def mend(problem: Problem, demand: Demand, old: OldCells) -> Placement:
 
 def _places(first: Integers, count: Integers) -> Integers:
     """The ``count`` places from each ``first`` on."""
-    return np.repeat(first - (np.cumsum(count) - count), count) + np.arange(count.sum())
+    offsets: Integers = np.repeat(first - (np.cumsum(count) - count), count)
+    return offsets + np.arange(len(offsets))
 
 
 def _sorted_places(
@@ -132,7 +138,7 @@ def _mend_hops(table: _Table, flow: _Flow, hops: Integers) -> None:
     """Mend hops of one depth. All drop cells before any adds one, so that it finds the room."""
     for is_adding in range(2):
         for hop in hops:
-            if is_adding and table.count[hop] == flow.first_cell[hop + 1] - flow.first_cell[hop]:
+            if is_adding and table.filled[hop] == flow.first_cell[hop + 1] - flow.first_cell[hop]:
                 continue
             _mark_rivals(table, hop, 1)
             if is_adding:
@@ -147,7 +153,7 @@ def _hand_on(table: _Table, flow: _Flow, hops: Integers) -> None:
     """Tell the next hops when these hops' packets count as across."""
     for hop in hops:
         after = flow.next_hop[hop]
-        for cell in range(table.count[hop] if after >= 0 else 0):
+        for cell in range(table.filled[hop] if after >= 0 else 0):
             if flow.releases[flow.first_cell[hop] + cell]:
                 place = flow.first_packet[after] + flow.arrived[after]
                 flow.ready_slot[place] = table.slot[table.first[hop] + cell] + 1
@@ -160,14 +166,14 @@ def _mark_rivals(table: _Table, hop: int, sign: int) -> None:
     tx, rx = table.tx[hop], table.rx[hop]
     for edge in range(table.indptr[hop], table.indptr[hop + 1]):
         rival = table.rivals[edge]
-        shares_radio = (table.tx[rival] == tx or table.tx[rival] == rx) or (
-            table.rx[rival] == tx or table.rx[rival] == rx
-        )
-        for place in range(table.first[rival], table.first[rival] + table.count[rival]):
+        if rival == hop:
+            continue
+        shares_radio = table.tx[rival] in (tx, rx) or table.rx[rival] in (tx, rx)
+        for place in range(table.first[rival], table.first[rival] + table.filled[rival]):
             slot = table.slot[place]
-            if rival != hop and shares_radio:
+            if shares_radio:
                 table.radio_uses[slot] += sign
-            elif rival != hop and sign > 0:
+            elif sign > 0:
                 table.taken_channels[slot] |= 1 << table.channel[place]
             else:
                 table.taken_channels[slot] = 0
@@ -183,7 +189,7 @@ def _earliest_slot(flow: _Flow, hop: int, cell: int) -> int:
 def _keep_cells(table: _Table, flow: _Flow, hop: int) -> None:
     """Keep the earliest old cells that are valid, up to the number needed."""
     first, kept = table.first[hop], 0
-    for place in range(first, first + table.count[hop]):
+    for place in range(first, first + table.filled[hop]):
         slot, channel = table.slot[place], table.channel[place]
         if (
             kept < flow.first_cell[hop + 1] - flow.first_cell[hop]
@@ -194,7 +200,7 @@ def _keep_cells(table: _Table, flow: _Flow, hop: int) -> None:
             table.slot[first + kept], table.channel[first + kept] = slot, channel
             table.radio_uses[slot] += 1
             kept += 1
-    table.count[hop] = kept
+    table.filled[hop] = kept
     _mark_own(table, hop, -1)
 
 
@@ -202,7 +208,7 @@ def _keep_cells(table: _Table, flow: _Flow, hop: int) -> None:
 def _add_cells(table: _Table, flow: _Flow, hop: int) -> None:
     """Kept cells serve the latest packets that they can, so the new ones may come early."""
     first, cells = table.first[hop], flow.first_cell[hop + 1] - flow.first_cell[hop]
-    unmatched = table.count[hop]
+    unmatched = table.filled[hop]
     _mark_own(table, hop, 1)
     for cell in range(cells - 1, -1, -1):
         slot = _earliest_slot(flow, hop, cell)
@@ -212,15 +218,15 @@ def _add_cells(table: _Table, flow: _Flow, hop: int) -> None:
         while table.radio_uses[slot] >= table.capacity[hop] or _free_channel(table, slot) < 0:
             slot += 1
         table.radio_uses[slot] += 1
-        place = first + table.count[hop]
+        place = first + table.filled[hop]
         table.slot[place], table.channel[place] = slot, _free_channel(table, slot)
-        table.count[hop] += 1
+        table.filled[hop] += 1
     _mark_own(table, hop, -1)
 
 
 @inline
 def _mark_own(table: _Table, hop: int, sign: int) -> None:
-    for place in range(table.first[hop], table.first[hop] + table.count[hop]):
+    for place in range(table.first[hop], table.first[hop] + table.filled[hop]):
         table.radio_uses[table.slot[place]] += sign
 
 

@@ -167,9 +167,9 @@ class _Search:
         """Start the trees that overrun the frame from a fresh order of cells, not the old one."""
         problem, demand, routes = draft.problem, draft.demand, draft.problem.routes
         old, new = self._old_cells(problem), _placed_cells(demand, place_cells(problem, demand))
-        sink = routes.sum_to_sink(routes.hops.rx * (routes.next_hop < 0))
+        sink = routes.sum_to_sink(np.where(routes.next_hop < 0, routes.hops.rx, 0.0))
         is_late = np.isin(sink, sink[new.hop[draft.placement.slot >= self.most_data_slots]])
-        mixed = OldCells(*map(np.append, old.only(~is_late[old.hop]), new.only(is_late[new.hop])))
+        mixed = old.only(~is_late[old.hop]).joined(new.only(is_late[new.hop]))
         return Draft(problem, demand, mend(problem, demand, mixed))
 
     def _old_cells(self, problem: Problem) -> OldCells:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from airthrift.compiled import Floats, Indices, Integers, kernel
+from airthrift.compiled import Bools, Floats, Indices, Integers, kernel
 from airthrift.errors import InputError
 from airthrift.mesh.network import Arcs, Network
 
@@ -35,6 +35,13 @@ class Routes:
     def depth(self) -> Integers:
         """The number of hops to the sink, this one included."""
         return self.sum_to_sink(np.ones(len(self))).astype(np.int64)
+
+    @cached_property
+    def is_last_low(self) -> Bools:
+        """Whether each hop is the last low-speed one of its route."""
+        is_low = ~self.hops.high
+        is_last: Bools = self.sum_to_sink(is_low.astype(np.float64)) == 1
+        return is_low & is_last
 
     @cached_property
     def weakest(self) -> Integers:

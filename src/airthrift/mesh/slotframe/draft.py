@@ -80,6 +80,7 @@ class Draft:
             technology=network.technology,
             range_m=network.range_m,
             interference_range_m=network.interference_range_m,
+            sinks_overridden=network.sinks_overridden,
             routing=options.routes,
             metric=options.metric,
             max_cells_per_node=options.max_cells_per_node,

@@ -89,6 +89,7 @@ class Plan:
     technology: str
     range_m: float | None
     interference_range_m: float | None
+    sinks_overridden: bool
     routing: Routing
     metric: Metric
     max_cells_per_node: int | None

@@ -79,6 +79,7 @@ class _Document(TypedDict):
     technology: str
     range_m: _Positive | None
     interference_range_m: _Positive | None
+    sinks_overridden: bool
     routing: Routing
     metric: Metric
     max_cells_per_node: _Count | None
@@ -117,6 +118,7 @@ def to_document(plan: Plan) -> dict[str, Any]:
         "analysis_only": plan.analysis_only,
         "range_m": plan.range_m,
         "interference_range_m": plan.interference_range_m,
+        "sinks_overridden": plan.sinks_overridden,
         "routing": plan.routing,
         "metric": plan.metric,
         "max_cells_per_node": plan.max_cells_per_node,
@@ -212,6 +214,7 @@ def read_plan(path: str | Path) -> Plan:
         technology=document["technology"],
         range_m=document["range_m"],
         interference_range_m=document["interference_range_m"],
+        sinks_overridden=document["sinks_overridden"],
         routing=document["routing"],
         metric=document["metric"],
         max_cells_per_node=document["max_cells_per_node"],

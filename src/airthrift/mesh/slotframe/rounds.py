@@ -72,8 +72,7 @@ def _branches(routes: Routes) -> Iterator[list[int]]:
     feeders: list[list[int]] = [[] for _ in range(len(routes) + 1)]
     for hop, after in enumerate(routes.next_hop.tolist()):
         feeders[after].append(hop)
-    is_low = ~routes.hops.high
-    for top in np.flatnonzero(is_low & (routes.sum_to_sink(is_low * 1.0) == 1)).tolist():
+    for top in np.flatnonzero(routes.is_last_low).tolist():
         branch, waiting = [], [top]
         while waiting:
             branch.append(waiting.pop())

@@ -56,9 +56,9 @@ function drawMap() {
     context.stroke();
   });
   context.setLineDash([]);
-  for (const sinksNow of [false, true]) {
+  for (const onTop of [false, true]) {
     nodes.kind.forEach((kind, node) => {
-      if ((kind === "sink") === sinksNow) drawNode(context, node, radius, inView < 160);
+      if ((kind === "sink" || ringed.has(nodes.id[node])) === onTop) drawNode(context, node, radius, inView < 160);
     });
   }
 }

@@ -7,6 +7,8 @@ from time import perf_counter
 _MIN_SLICE, _MAX_SLICE = 100_000, 20_000_000
 """In steps. The shortest slice always runs, so a small graph is solved whatever the limit."""
 _GRACE_S = 0.001
+"""Work as short as the shortest slice may still begin this long after the deadline."""
+_USUAL_STEP_S = 1.5e-9
 
 
 class Clock:
@@ -15,7 +17,11 @@ class Clock:
     def __init__(self, limit_s: float | None) -> None:
         self.is_limited = limit_s not in (None, math.inf)
         self._deadline_s = perf_counter() + (math.inf if limit_s is None else limit_s)
-        self._timed_s, self._timed_steps = 1.5e-9 * _MIN_SLICE, _MIN_SLICE
+        self.forget_pace()
+
+    def forget_pace(self) -> None:
+        """Go back to the usual cost of a step, when the work to come is unlike the work so far."""
+        self._timed_s, self._timed_steps = _USUAL_STEP_S * _MIN_SLICE, _MIN_SLICE
 
     @property
     def left_s(self) -> float:

@@ -24,13 +24,15 @@ _DEFAULT_TURNS = 4
 """The length of a search with no time limit."""
 
 # Shares of the time left.
-_SHRINKING_SHARE, _BOUNDING_SHARE, _COOLING_SHARE = 0.6, 0.05, 0.95
+_REORDERING_SHARE, _SHRINKING_SHARE, _BOUNDING_SHARE, _COOLING_SHARE = 0.4, 0.6, 0.05, 0.95
 
 # Estimates of work that is of use only if it is finished, for each entry of the graph.
-_SHRINKING_STEPS, _ORDERING_AND_SHRINKING_STEPS, _NODE_STEPS = 8, 20, 50
+_SHRINKING_STEPS, _NODE_STEPS = 8, 50
 
 _FINISHING_S = 1.5e-8
 """For each vertex: the time that the last merge and the way back to the user's numbers take."""
+
+Stage = Callable[[Reducer, Clock], Core | None]
 
 
 @dataclass(frozen=True)
@@ -58,33 +60,28 @@ def run_greedy(
 def run_search(graph: Graph, weights: Floats, clock: Clock, seed: int, is_exact: bool) -> Outcome:
     """Shrink the graph as far as time allows, then anneal and branch on what is left."""
     clock.reserve(_FINISHING_S * len(weights))
-    solve_core = partial(_solve_core, clock=clock, seed=seed, is_exact=is_exact)
-    if len(weights) <= cores.CACHED_VERTICES:
-        return _shrink_and_solve(graph, weights, clock, seed, True, solve_core)
-
-    # Extracting a core before any rule is tried puts a large graph in an order that caches well.
-    def solve_ordered(core: Core) -> Outcome:
-        return _shrink_and_solve(*cores.in_use(core), clock, seed, True, solve_core)
-
-    return _shrink_and_solve(graph, weights, clock, seed, False, solve_ordered)
+    stages = [_reorder, _shrink] if len(weights) > cores.CACHED_VERTICES else [_shrink]
+    return _solve(graph, weights, stages, clock, seed, is_exact)
 
 
-def _shrink_and_solve(
-    graph: Graph,
-    weights: Floats,
-    clock: Clock,
-    seed: int,
-    uses_rules: bool,
-    solve_core: Callable[[Core], Outcome],
+def _solve(
+    graph: Graph, weights: Floats, stages: list[Stage], clock: Clock, seed: int, is_exact: bool
 ) -> Outcome:
+    """Apply the first stage, solve the core that it leaves, and carry the answer back."""
     reducer = reduction.reducer_for(graph)
     reduction.load(reducer, weights, 0, len(weights))
-    if (core := _shrink(reducer, clock, uses_rules)) is None:
+    has_time = clock.affords(_SHRINKING_STEPS * (len(graph.indices) + 8 * len(weights)))
+    if not has_time or (core := stages[0](reducer, clock)) is None:
         rest = _anneal_whole(graph, reducer.weights, clock, seed)
         selected = rest.selected
         reduction.lift(reducer, selected)
     else:
-        rest = solve_core(core) if core.counts[cores.FOUND] else Outcome(np.empty(0, np.bool_))
+        if not core.counts[cores.FOUND]:
+            rest = Outcome(np.empty(0, np.bool_))
+        elif stages[1:]:
+            rest = _solve(*cores.in_use(core), stages[1:], clock, seed, is_exact)
+        else:
+            rest = _solve_core(core, clock, seed, is_exact)
         selected = np.empty(len(weights), np.bool_)
         cores.expand(core, reducer, rest.selected, selected)
     if rest.upper_bound is None:
@@ -92,19 +89,33 @@ def _shrink_and_solve(
     return Outcome(selected, rest.upper_bound + reduction.secured_weight(reducer))
 
 
-def _shrink(reducer: Reducer, clock: Clock, uses_rules: bool) -> Core | None:
-    """Extract the core, unless that would leave no time to search."""
-    size = len(reducer.weights)
-    steps = _SHRINKING_STEPS if uses_rules else _ORDERING_AND_SHRINKING_STEPS
-    if not clock.affords(steps * (len(reducer.graph.indices) + 8 * size)):
+def _reorder(reducer: Reducer, clock: Clock) -> Core | None:
+    """Extract a core before any rule is tried, which puts a large graph in an order that caches.
+
+    Memory sets the pace, and that varies widely, so a trial run decides whether there is time.
+    """
+    core, extract = _begin_core(reducer)
+    steps = 20 * len(reducer.weights) + 2 * len(reducer.graph.indices)
+    clock.time(extract, steps // 50)
+    if not (clock.affords(steps / _REORDERING_SHARE) and clock.run(extract, _SHRINKING_SHARE)):
         return None
-    if uses_rules:
-        reduction.sign(reducer, 0, size)
-        if not clock.run(partial(reduction.reduce, reducer), _SHRINKING_SHARE):
-            return None
+    clock.forget_pace()
+    return core
+
+
+def _shrink(reducer: Reducer, clock: Clock) -> Core | None:
+    """Apply the rules and extract the core, unless that leaves no time to search."""
+    reduction.sign(reducer, 0, len(reducer.weights))
+    if not clock.run(partial(reduction.reduce, reducer), _SHRINKING_SHARE):
+        return None
+    core, extract = _begin_core(reducer)
+    return core if clock.run(extract, _SHRINKING_SHARE) else None
+
+
+def _begin_core(reducer: Reducer) -> tuple[Core, Callable[[int], int]]:
     core = cores.core_for(reducer.graph)
-    cores.clear(core, 0, size)
-    return core if clock.run(partial(cores.extract, core, reducer), _SHRINKING_SHARE) else None
+    cores.clear(core, 0, len(reducer.weights))
+    return core, partial(cores.extract, core, reducer)
 
 
 def _anneal_whole(graph: Graph, weights: Floats, clock: Clock, seed: int) -> Outcome:

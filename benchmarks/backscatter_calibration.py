@@ -12,11 +12,11 @@ from harness import FIELD_DATA, print_table
 from scipy.optimize import minimize
 
 from airthrift.backscatter.formats.sample_files import read_samples
+from airthrift.backscatter.formats.samples import by_position
 from airthrift.backscatter.link import Setting
 from airthrift.backscatter.physics import tags
 from airthrift.backscatter.physics.scenario import SCENARIOS, Scenario
 from airthrift.backscatter.readers.simulated import RATES, SimulatedReader
-from airthrift.backscatter.formats.samples import by_position
 
 DATA = FIELD_DATA / "backscatter"
 AMPLITUDES = (0.35, 0.5, 0.7, 0.99)

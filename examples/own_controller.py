@@ -5,7 +5,7 @@ airthrift backscatter compare --controller examples/own_controller.py:Napper --c
 
 from airthrift.backscatter import Capabilities, Goal, Observation, Setting
 
-BURST_S = 0.5
+BURST_S = 0.2
 
 
 class Napper:

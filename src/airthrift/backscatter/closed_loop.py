@@ -8,7 +8,6 @@ from airthrift.backscatter.control.energy import ReaderProfile
 from airthrift.backscatter.link import Capabilities, Controller, Goal, Observation, Reader, Setting
 from airthrift.radio.units import dbm_to_w
 
-_LOST_AFTER_S, _LOST_AFTER_LATENCIES = 10.0, 5.0
 _GONE_AFTER_S = 1.0
 _TOLERANCE = 0.97
 
@@ -24,7 +23,7 @@ def drive(
         setting = _permitted(controller.decide(goal), able, goal, duration_s - now_s)
         seen = reader.read(setting)
         controller.observe(seen)
-        if not 0.0 < seen.elapsed_s < math.inf or (seen.connected and not seen.usable):
+        if not seen.plausible:
             seen = Observation(setting, setting.carrier_s, setting.pause_s, connected=False)
         now_s += seen.elapsed_s
         yield goal, seen
@@ -138,9 +137,9 @@ class Ledger:
     def _tags_lost(self) -> int:
         if self._goal is None:
             return 0
-        latency_s = self._goal.max_latency_s
-        window_s = max(_LOST_AFTER_S, _LOST_AFTER_LATENCIES * latency_s)
-        window_s = min(window_s, max(self.time_s / 2.0, latency_s + 1.0))
+        # A run too short for the usual window is judged on its second half.
+        short_s = max(self.time_s / 2.0, self._goal.max_latency_s + 1.0)
+        window_s = min(self._goal.lost_after_s, short_s)
         return sum(
             self.time_s - heard_s > window_s and self._flat_out_s - flat_out_s < _GONE_AFTER_S
             for heard_s, flat_out_s in self._last_heard_s.values()

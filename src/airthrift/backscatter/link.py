@@ -160,14 +160,19 @@ class Observation:
         return sum(self.reads.values())
 
     @property
-    def usable(self) -> bool:
-        """Whether the counts and times are fit to learn from."""
+    def plausible(self) -> bool:
+        """Whether the counts and times could be real."""
+        times_s = self.carrier_s, self.pause_s
         return (
-            self.connected
-            and 1e-6 < self.carrier_s < 1e6
-            and 0 <= self.pause_s < 1e7
+            all(0.0 <= time_s < 1e7 for time_s in times_s)
+            and self.elapsed_s > 0.0
             and all(0 <= count < 1e9 for count in self.reads.values())
         )
+
+    @property
+    def usable(self) -> bool:
+        """Whether the interval is fit to learn from."""
+        return self.connected and self.carrier_s > 1e-6 and self.plausible
 
 
 @dataclass(frozen=True, slots=True)
@@ -185,6 +190,11 @@ class Goal:
         for name, value in ("the target", self.reads_per_s), ("the latency", self.max_latency_s):
             if not 1e-3 <= value <= 1e6:
                 raise InputError(f"{name} must be from 0.001 to 1,000,000, not {value:g}")
+
+    @property
+    def lost_after_s(self) -> float:
+        """How long a tag may go unread before it counts as lost."""
+        return max(10.0, 5.0 * self.max_latency_s)
 
 
 class Reader(Protocol):

@@ -26,6 +26,9 @@ TASKS = {
     "mesh.simulate": "airthrift.study.mesh_tasks:simulate",
     "mesh.paper": "airthrift.mesh.training.reproduction:reproduce",
     "backscatter.compare": "airthrift.backscatter.comparison.trials:trial",
+    "backscatter.relocation": "airthrift.backscatter.comparison.relocation:relocation",
+    "backscatter.ablation": "airthrift.backscatter.comparison.ablation:ablation",
+    "backscatter.tuning": "airthrift.backscatter.comparison.ablation:tuned_trial",
 }
 
 

@@ -30,7 +30,7 @@ def test_a_seed_fixes_the_room_and_the_reads():
 
 def test_a_cap_removes_steps_and_never_rounds_up():
     assert open_reader("sim:office", PowerLimits(20.2)).capabilities.max_power_dbm == 20.0
-    with pytest.raises(InputError, match="below the reader's lowest"):
+    with pytest.raises(InputError, match="lowest step"):
         open_reader("sim:office", PowerLimits(1.0))
 
 

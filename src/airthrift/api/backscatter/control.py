@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from airthrift.api.backscatter.comparison import compare as compare
 from airthrift.api.backscatter.reading import reading
 from airthrift.backscatter.closed_loop import Ledger, Summary, drive
 from airthrift.backscatter.control.energy import RF_ONLY, TYPICAL, ReaderProfile, load_profile

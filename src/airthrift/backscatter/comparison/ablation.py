@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import equinox as eqx
+import jax.numpy as jnp
 import numpy as np
 
 from airthrift.backscatter.comparison.oracle import Stage
@@ -17,7 +18,6 @@ from airthrift.backscatter.readers.simulated import POWERS_DBM
 from airthrift.backscatter.training.evaluation import error_rows, network_predictor, pooled
 from airthrift.backscatter.training.fitting import Recipe, train_model
 from airthrift.backscatter.training.shipped import simulated_samples
-from airthrift.files.documents import validate
 from airthrift.learning.weights import count_weights
 
 _TEST_SAMPLES = 600
@@ -43,7 +43,7 @@ def ablation(
     # Objectives and delays are paired anew, as they are when a user asks for any goodput.
     for column in GOODPUT, POWER_UP:
         inputs[:, column] = np.random.default_rng(column).permutation(inputs[:, column])
-    by_goodput, by_delay = (np.asarray(_slopes(network, inputs)) < 0).mean(axis=0)
+    by_goodput, by_delay = (np.asarray(_slopes(network, jnp.asarray(inputs))) < 0).mean(axis=0)
     loops = [_run("office", _LOOP_OBJECTIVE, room, model, Tuning()) for room in range(_LOOP_ROOMS)]
     return (
         {"seed": seed, "samples": samples, **vars(shape), "monotone": monotone}
@@ -53,10 +53,10 @@ def ablation(
     )
 
 
-def tuned_trial(scenario: str, objective: float, seed: int, **tuning: object) -> Row:
-    """The shipped ``rascatter`` with some fields of its ``Tuning`` changed."""
-    row = _run(scenario, objective, seed, shipped_model(), validate(Tuning, tuning, "the tuning"))
-    return {"scenario": scenario, "objective": objective, "seed": seed, **tuning} | row
+def tuned_trial(scenario: str, objective: float, seed: int, tuning: Tuning) -> Row:
+    """The shipped ``rascatter`` with other constants."""
+    row = _run(scenario, objective, seed, shipped_model(), tuning)
+    return row | {"goodput_error": abs(row["goodput_ratio"] - 1.0)}
 
 
 def _run(scenario: str, objective: float, seed: int, model: Model, tuning: Tuning) -> Row:

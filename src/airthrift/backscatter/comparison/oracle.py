@@ -1,20 +1,20 @@
 """The least energy on which any constant power, rate and pause meets a goal, found by trying."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from airthrift.backscatter.closed_loop import Summary, hold
-from airthrift.backscatter.control.baselines import Constant
 from airthrift.backscatter.control.energy import ReaderProfile
 from airthrift.backscatter.control.planning import CYCLE_S
 from airthrift.backscatter.control.rate_search import beats
-from airthrift.backscatter.link import Goal, Observation, Setting
+from airthrift.backscatter.link import Controller, Goal, Observation, Setting
 from airthrift.backscatter.physics.scenario import Scenario
 from airthrift.backscatter.readers.simulated import POWERS_DBM, RATES, SimulatedReader
 
 _FINALISTS = 5
 _ADJUSTMENTS = 5
+_SHARES = (0.0, 0.2, 0.4, 0.6, 0.8)
 
 
 @dataclass(frozen=True)
@@ -29,12 +29,37 @@ class Stage:
         return SimulatedReader(self.scenario, self.seed)
 
 
+@dataclass(frozen=True)
+class Choice:
+    """One setting, or a ``share`` of the intervals at a second one, to fall between two steps."""
+
+    setting: Setting
+    other: Setting | None = None
+    share: float = 0.0
+
+    def controller(self) -> Controller:
+        return _Alternating(self)
+
+
+class _Alternating(Controller):
+    def __init__(self, choice: Choice) -> None:
+        self._choice, self._phase = choice, 0.0
+
+    def decide(self, goal: Goal) -> Setting:
+        turns, self._phase = divmod(self._phase + self._choice.share, 1.0)
+        return self._choice.other if turns and self._choice.other else self._choice.setting
+
+    def observe(self, observation: Observation) -> None:
+        """It knows all that it needs to."""
+
+
 @lru_cache(maxsize=256)
-def oracle(stage: Stage, goal: Goal, profile: ReaderProfile) -> tuple[Setting, Summary]:
+def oracle(stage: Stage, goal: Goal, profile: ReaderProfile) -> tuple[Choice, Summary]:
     """The best setting, with hindsight and with no probing to pay for, and its run.
 
     Every power and rate is first run unbroken. Those that promise the least energy are then run
-    with pauses, short and long. If nothing meets the goal, the most goodput wins.
+    with pauses, short and long, and the lowest also in turn with the step below it.
+    If nothing meets the goal, the most goodput wins.
     """
     unbroken = survey(stage)
     most = max(unbroken, key=lambda seen: seen.total_reads)
@@ -47,14 +72,14 @@ def oracle(stage: Stage, goal: Goal, profile: ReaderProfile) -> tuple[Setting, S
         return float(profile.transmitting_w(seen.setting.power_dbm)) - profile.resting_w
 
     finalists = sorted(enough, key=lambda seen: extra_w(seen) / max(seen.total_reads, 1))
-    runs = [_run(stage, goal, profile, min(enough, key=extra_w).setting)]
+    runs = list(_unbroken_runs(stage, goal, profile, min(enough, key=extra_w).setting))
     for seen in finalists[:_FINALISTS]:
         runs += _paused_runs(
             stage, goal, profile, seen.setting, required / max(seen.total_reads, 1)
         )
-    runs.append(_run(stage, goal, profile, most.setting))
+    runs.append(_run(stage, goal, profile, Choice(replace(most.setting, carrier_s=CYCLE_S))))
 
-    def rank(run: tuple[Setting, Summary]) -> tuple[float, bool, float]:
+    def rank(run: tuple[Choice, Summary]) -> tuple[float, bool, float]:
         summary = run[1]
         loses = goal.every_tag and (summary.tags_seen < visible or summary.tags_lost > 0)
         return -min(summary.goodput_ratio, 1.0), loses, summary.supply_energy_j or 0.0
@@ -77,9 +102,21 @@ def survey(stage: Stage) -> list[Observation]:
     return runs
 
 
+def _unbroken_runs(
+    stage: Stage, goal: Goal, profile: ReaderProfile, lowest: Setting
+) -> Iterator[tuple[Choice, Summary]]:
+    """The lowest power that is enough, with more and more intervals at the step below."""
+    setting = replace(lowest, carrier_s=CYCLE_S)
+    below_dbm = POWERS_DBM[max(POWERS_DBM.index(setting.power_dbm) - 1, 0)]
+    for share in _SHARES:
+        yield _run(
+            stage, goal, profile, Choice(setting, replace(setting, power_dbm=below_dbm), share)
+        )
+
+
 def _paused_runs(
     stage: Stage, goal: Goal, profile: ReaderProfile, unbroken: Setting, first_duty: float
-) -> Iterator[tuple[Setting, Summary]]:
+) -> Iterator[tuple[Choice, Summary]]:
     """Adjust the duty cycle until the goal is just met, with short cycles and the longest."""
     latency_s = goal.max_latency_s
     for longest in (False, True):
@@ -92,7 +129,7 @@ def _paused_runs(
             pause_s = min(carrier_s * (1.0 / duty - 1.0), latency_s)
             sleep = profile.sleep_pays(pause_s)
             setting = Setting(unbroken.power_dbm, unbroken.rate, carrier_s, pause_s, sleep)
-            run = _run(stage, goal, profile, setting)
+            run = _run(stage, goal, profile, Choice(setting))
             yield run
             if 1.0 <= run[1].goodput_ratio < 1.02:
                 break
@@ -100,8 +137,6 @@ def _paused_runs(
 
 
 def _run(
-    stage: Stage, goal: Goal, profile: ReaderProfile, setting: Setting
-) -> tuple[Setting, Summary]:
-    if not setting.pause_s:
-        setting = Setting(setting.power_dbm, setting.rate, CYCLE_S)
-    return setting, hold(stage.reader(), Constant(setting), goal, stage.duration_s, profile)
+    stage: Stage, goal: Goal, profile: ReaderProfile, choice: Choice
+) -> tuple[Choice, Summary]:
+    return choice, hold(stage.reader(), choice.controller(), goal, stage.duration_s, profile)

@@ -8,7 +8,7 @@ from typing import Any
 from airthrift.backscatter import controllers
 from airthrift.backscatter.closed_loop import Summary, hold
 from airthrift.backscatter.comparison.oracle import Stage, oracle
-from airthrift.backscatter.control.baselines import Constant, FixedPower
+from airthrift.backscatter.control.baselines import FixedPower
 from airthrift.backscatter.control.energy import RF_ONLY, ReaderProfile, load_profile
 from airthrift.backscatter.link import MAX_LATENCY_S, Controller, Goal
 from airthrift.backscatter.model import Model, read_model
@@ -53,7 +53,7 @@ class Contest:
         """A new controller. The lowered ones and the oracle are tuned on this very room."""
         name, able = controllers.require_known(name, NAMES), self.stage.reader().capabilities
         if name == "oracle":
-            return Constant(oracle(self.stage, self.goal, self.profile)[0])
+            return oracle(self.stage, self.goal, self.profile)[0].controller()
         if name not in _LOWERED:
             return controllers.make_controller(name, able, self.profile, model, self.stage.seed)
 

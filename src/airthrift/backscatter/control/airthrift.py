@@ -1,6 +1,6 @@
 """The default controller: power, rate and sleep together, for the least supply energy."""
 
-import math
+from typing import Literal
 
 from airthrift.backscatter.control.belief import Belief
 from airthrift.backscatter.control.curves import GoodputModel
@@ -9,18 +9,23 @@ from airthrift.backscatter.control.guessing import Guess, first_guess
 from airthrift.backscatter.control.pacing import Pacer
 from airthrift.backscatter.control.planning import CYCLE_S, Menu
 from airthrift.backscatter.control.rate_search import RateSearch
+from airthrift.backscatter.control.roll import Roll
 from airthrift.backscatter.control.scanning import Rescans, Search
 from airthrift.backscatter.link import Capabilities, Controller, Goal, Observation, Setting
 from airthrift.backscatter.physics.replies import exchange
 
 _SURE, _LIKELY = 0.9, 0.5
+_CALL_S = 0.25
 _TRIAL_SAVING = 0.97
 _TRIAL_READS_PER_TAG = 5.0
-_TRIAL_CREDIT_S = 2.0
 _TRIAL_DROP_DB = 3.0
 _SHARP_GONE_S, _HARVESTING_GONE_S = 1.0, 10.0
 _USABLE_AIR = 0.9
 _CHEAP_SHARE = 0.1
+
+_Purpose = Literal["cycle", "rival", "trial", "rescan", "call"]
+"""Why an interval is sent: to deliver, to test another rate or a lower power, to find new tags,
+or to hear from one that has gone quiet."""
 
 
 class AirthriftController(Controller):
@@ -43,9 +48,9 @@ class AirthriftController(Controller):
         warm_up = able.measures_power_up and self._extra_w[0] < _CHEAP_SHARE * self._extra_w[-1]
         self._search: Search | None = Search(able, warm_up)
         self._rescans = Rescans(able, float(self._extra_w[-1]))
-        self._silent_s: dict[str, float] = {}
-        self._every_tag = True
-        self._purpose = "search"
+        self._roll = Roll()
+        self._every_tag, self._sharp = True, False
+        self._purpose: _Purpose = "cycle"
 
     def decide(self, goal: Goal) -> Setting:
         demand = self._pacer.demand(goal.reads_per_s)
@@ -56,20 +61,19 @@ class AirthriftController(Controller):
             self._replan()
         demand = self._menu.affordable(demand, goal.reads_per_s)
         step, watts = self._menu.cheapest(demand, self._sure_step, goal.max_latency_s)
-        if self._rescans.due and (goal.every_tag or step == self._top):
+        if goal.every_tag and self._roll.someone_is_missing(goal):
+            return self._glance("call", self._top, min(self._look_s(self._top), _CALL_S))
+        if self._rescan_is_due() and (goal.every_tag or step == self._top):
             return self._glance("rescan", self._top, self._rescans.carrier_s)
         if (trial := self._trial_step(step, watts, demand, goal)) is not None:
-            needed_s = (
-                _TRIAL_READS_PER_TAG * (len(self._belief.epcs) + 1) / self._menu.reads_per_s[trial]
-            )
-            return self._glance("trial", trial, min(float(needed_s), CYCLE_S))
+            return self._glance("trial", trial, min(self._look_s(trial), CYCLE_S))
         return self._cycle(step, demand, goal)
 
     def observe(self, observation: Observation) -> None:
         seen = observation
         if not seen.usable:
-            if not seen.connected and 0.0 <= seen.elapsed_s < math.inf:
-                self._pacer.record(seen.elapsed_s, 0)
+            if not seen.connected and seen.plausible:
+                self._pacer.record(seen.elapsed_s, seen.total_reads)
             return
         self._pacer.record(seen.elapsed_s, seen.total_reads)
         step = self._able.step_at_most(seen.setting.power_dbm)
@@ -96,18 +100,32 @@ class AirthriftController(Controller):
         sleep = self._profile.sleep_pays(pause_s)
         return Setting(self._able.powers_dbm[step], rate, carrier_s, pause_s, sleep)
 
-    def _glance(self, purpose: str, step: int, carrier_s: float) -> Setting:
+    def _glance(self, purpose: _Purpose, step: int, carrier_s: float) -> Setting:
         """A short look at another power. No pause follows, as some tags may have gone unread."""
         self._purpose = purpose
         able = self._able
         rate = able.rates[self._rates.current]
-        return Setting(able.powers_dbm[step], rate, max(carrier_s, able.min_carrier_s))
+        carrier_s = max(carrier_s, able.min_carrier_s)
+        # A slow tag may wake only late in a scan, so for those the reader may not end it early.
+        probe = purpose == "rescan" and self._sharp
+        return Setting(able.powers_dbm[step], rate, carrier_s, probe=probe)
+
+    def _look_s(self, step: int) -> float:
+        """How long it takes to hear every tag a few times."""
+        return self._trial_reads / float(self._menu.reads_per_s[step])
+
+    def _rescan_is_due(self) -> bool:
+        rescans = self._rescans
+        reads = rescans.carrier_s * float(self._menu.reads_per_s[-1])
+        return rescans.due and (rescans.overdue or self._pacer.has_room_for(reads))
 
     def _trial_step(self, step: int, watts: float, demand: float, goal: Goal) -> int | None:
         """A lower power to try, if only doubt about a turn-on holds the power up."""
         powers_dbm, likely = self._able.powers_dbm, self._likely_step
-        has_room = -_TRIAL_CREDIT_S < self._pacer.owed / goal.reads_per_s < CYCLE_S / 2.0
-        if not has_room or powers_dbm[step] - powers_dbm[likely] < 1.0:
+        behind = self._pacer.owed > goal.reads_per_s * CYCLE_S / 2.0
+        if behind or not self._pacer.has_room_for(self._trial_reads):
+            return None
+        if powers_dbm[step] - powers_dbm[likely] < 1.0:
             return None
         if self._sharp:
             return likely if self._extra_w[likely] < _TRIAL_SAVING * self._extra_w[step] else None
@@ -150,15 +168,8 @@ class AirthriftController(Controller):
 
     def _forget_the_departed(self, seen: Observation, step: int) -> None:
         """Drop a tag only after it has stayed silent at the permitted maximum."""
-        patience_s = _SHARP_GONE_S if self._sharp else _HARVESTING_GONE_S
-        tested_s = seen.carrier_s if step == self._top else 0.0
-        self._silent_s = {
-            epc: self._silent_s.get(epc, 0.0) + tested_s
-            for epc in self._belief.epcs
-            if not seen.reads.get(epc)
-        }
-        for epc in [epc for epc, silent_s in self._silent_s.items() if silent_s >= patience_s]:
-            del self._silent_s[epc]
+        self._roll.call(self._belief.epcs, seen, at_maximum=step == self._top)
+        for epc in self._roll.strike_off(_SHARP_GONE_S if self._sharp else _HARVESTING_GONE_S):
             self._belief.forget(epc)
 
     def _replan(self) -> None:
@@ -167,6 +178,7 @@ class AirthriftController(Controller):
         self._menu = Menu.of(
             belief.reads_per_s(), self._extra_w, self._able.min_carrier_s, every_tag
         )
+        self._trial_reads = _TRIAL_READS_PER_TAG * (len(belief.epcs) + 1)
         self._sharp = belief.mostly_sharp
         binding = max if every_tag else min
         self._sure_step = int(binding(belief.steps_needed(_SURE)))

@@ -40,7 +40,7 @@ class Feedback(Controller):
     """Integral control of the power in dB on the relative error in goodput, from full power."""
 
     def __init__(
-        self, able: Capabilities, adapter: RateAdapter, gain_db_per_s: float = 1.0
+        self, able: Capabilities, adapter: RateAdapter, gain_db_per_s: float = 1.5
     ) -> None:
         self._able, self._adapter, self._gain_db_per_s = able, adapter, gain_db_per_s
         self._power_dbm = able.max_power_dbm

@@ -25,7 +25,7 @@ _LEAST_KIND_WEIGHT = 1e-4
 _SURPRISE, _IMPOSSIBLE = 1e-5, 1e-12
 _RELATIVE_NOISE = 0.04
 _COUNTED_SPREAD, _MODELLED_SPREAD = 0.6, 0.05
-_POOL_READS = 9.0
+_POOL_READS, _BURST_READS = 20.0, 6.5
 _SLOWEST_AIR_READS_PER_S = 30.0
 # By kind. A harvesting tag's reads come about six at a time, so its counts are noisier.
 _IS_SHARP = np.array([[False], [True]])
@@ -97,6 +97,7 @@ class Belief:
         """Take in an interval. Unless in a ``hurry``, a few reads wait to be pooled with more.
 
         A harvesting tag's next burst is only late or early, so noise does not add up in a pool.
+        A miss of more than one burst is news, and is not kept waiting.
         """
         counts = np.array([reads.get(epc, 0) for epc in self.epcs], dtype=float)[:, None, None]
         sharing = len(reads) + (counts == 0)
@@ -105,7 +106,8 @@ class Belief:
         shares = np.where(_IS_SHARP, 1.0 / sharing, _uncontested(-np.log1p(-busy)))
         self._exposures += self._shapes[step] * carrier_s * shares
         expected = (self._weights * self._scales * self._exposures).sum()
-        if hurry or max(expected, self._counts.sum()) >= _POOL_READS * len(self.epcs):
+        counted, tags = self._counts.sum(), len(self.epcs)
+        if hurry or counted >= _POOL_READS * tags or abs(counted - expected) > _BURST_READS * tags:
             self._correct(self._counts, self._exposures)
             self._empty_pool()
 

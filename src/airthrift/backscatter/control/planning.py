@@ -10,8 +10,10 @@ CYCLE_S = 1.0
 """One burst and its pause, unless the latency limit is shorter or the burst would be too brief."""
 
 _READS_PER_TAG = 1.5
-_BURST_READS, _LONGEST_BURST_S = 30.0, 3.0
+_BURST_READS, _LONGEST_BURST_S = 30.0, 2.0
 _CATCH_UP_SHARE = 0.7
+_NEARLY = 0.98  # half a fine power step: the pacer makes up the rest
+_NEEDLESS_REST = 0.07  # less is cheaper to spend on reads than to cut a tag off for
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Menu:
         """
         reads_per_s = float(self.reads_per_s[step])
         rest = reads_per_s / demand - 1.0
-        if rest <= 0.02:
+        if rest <= _NEEDLESS_REST:
             return CYCLE_S, 0.0
         carrier_s = min(max(CYCLE_S / (1.0 + rest), _BURST_READS / reads_per_s), latency_s / rest)
         carrier_s = min(max(carrier_s, float(self.shortest_s[step])), _LONGEST_BURST_S)
@@ -54,7 +56,7 @@ class Menu:
         The carrier is on for demand / goodput of the time, or more if the latency limit says so.
         If no step is enough, the highest comes closest.
         """
-        enough = int(self.reads_per_s.searchsorted(demand))
+        enough = int(self.reads_per_s.searchsorted(_NEARLY * demand))
         first = min(max(enough, lowest_step), len(self.extra_w) - 1)
         shortest_s = self.shortest_s[first:]
         duty = np.maximum(demand / self.reads_per_s[first:], shortest_s / (shortest_s + latency_s))

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from airthrift.backscatter.link import Capabilities, Channel, Goal, Observation, Setting
 
-_PROBE_S, _SCAN_S = 1.0, 0.1
-_MAX_PROBES = 3
+_PROBE_S, _SHORT_PROBE_S, _SCAN_S = 1.0, 0.05, 0.1
+_MAX_PROBES, _SLOW_FOLLOW_UPS = 3, 6
 _WARM_UPS_DB, _WARM_UP_READS = (-12.0, -10.0, -8.0, -6.0), 4.0
 _PATIENCE_S, _TIRED_S = 4.0, 20.0
 _ENERGY_SHARE = 0.005
@@ -41,7 +41,7 @@ class Search:
             step = able.step_at_most(able.max_power_dbm + self._warm_ups_db[0])
             carrier_s = max(min(_WARM_UP_READS / goal.reads_per_s, _PROBE_S), able.min_carrier_s)
             return Setting(able.powers_dbm[step], rate, carrier_s)
-        carrier_s = max(_PROBE_S if able.measures_power_up else _SCAN_S, able.min_carrier_s)
+        carrier_s = max(_PROBE_S if able.measures_power_up else _SHORT_PROBE_S, able.min_carrier_s)
         pause_s = min(3.0 * carrier_s, goal.max_latency_s) if self._silent_s > _TIRED_S else 0.0
         return Setting(able.max_power_dbm, rate, carrier_s, pause_s, probe=True)
 
@@ -91,6 +91,11 @@ class Rescans:
         affordable = self._spent_j * _ENERGY_SHARE >= self.carrier_s * self._full_power_w
         return self._follow_ups > 0 or self._since_s >= (_SOONEST_S if affordable else _LATEST_S)
 
+    @property
+    def overdue(self) -> bool:
+        """Whether to scan even though that delivers more reads than the target asks for."""
+        return self._since_s >= _LATEST_S or (self._follow_ups > 0 and self._slow_tags)
+
     def wait(self, elapsed_s: float, spent_j: float) -> None:
         self._since_s += elapsed_s
         self._spent_j += spent_j
@@ -98,7 +103,9 @@ class Rescans:
     def done(self, found_more: bool) -> None:
         """A scan that found new tags may have missed others, so more follow at once."""
         if found_more:
-            self._follow_ups = _MAX_PROBES if self._slow_tags else 1
+            self._follow_ups = _SLOW_FOLLOW_UPS if self._slow_tags else 1
+            # In a crowd of tags that store energy, some are likely to be barely within reach.
+            self._unit_s = max(self._unit_s, _PROBE_S * self._slow_tags)
         elif self._follow_ups:
             self._follow_ups -= 1
         elif self._since_s:

@@ -126,7 +126,7 @@ def _from_row(row: _Row) -> Sample:
 def _to_row(sample: Sample) -> dict[str, Any]:
     channel = sample.channel
     response = channel.response
-    usable = response is not None and np.isfinite(response).all()
+    values = [] if response is None else [_rounded(value) for value in response.ravel()]
     return {
         "sample": sample.name,
         "position": sample.position,
@@ -136,7 +136,7 @@ def _to_row(sample: Sample) -> dict[str, Any]:
         "probe_rssi_dbm": _rounded(channel.rssi_dbm),
         "noise_dbm": _rounded(channel.noise_dbm),
         "power_up_s": _rounded(channel.power_up_s),
-        "response": [_rounded(value) for value in np.ravel(response)] if usable else None,
+        "response": values if len(values) == RESPONSE_SIZE and None not in values else None,
     }
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import equinox as eqx
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 
 from airthrift.backscatter.formats.samples import RESPONSE_SIZE
@@ -127,7 +128,7 @@ class MonolithicNetwork(Network):
         return Output(*_gaussian(raw), jax.nn.log_softmax(raw[2:]))
 
 
-def build_network(shape: Architecture, seed: int) -> Network:
+def build_network(shape: Architecture, seed: int | np.uint32) -> Network:
     """An untrained network. A monolithic one is as large as the modular one of its shape."""
     key = jax.random.key(seed, impl="unsafe_rbg")
     modular = ModularNetwork(shape, key)

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -14,25 +15,26 @@ from airthrift.backscatter.model import Model
 from airthrift.backscatter.neural.inference import Predictor, load_network
 from airthrift.backscatter.neural.inputs import Inputs
 from airthrift.backscatter.neural.losses import Batch, Window, joint_loss, online_loss
+from airthrift.backscatter.neural.network import Network
 from airthrift.backscatter.neural.optimiser import most_efficient_goodput
-from airthrift.learning.training import Trainer
+from airthrift.learning.training import Loss, Trainer
 
 _LABELLED_STEPS = 3
 
 
 @dataclass(frozen=True)
 class Tuning:
-    """``threshold`` is the paper's eta, ``window`` its T, and ``step_share`` its delta G / G0.
+    """``threshold`` is the paper's eta, ``window`` its T, and ``step_share`` its delta G / G0,
+    where 0 turns the optimiser off.
 
     ``refinement`` is by the paper's online loss, by taking each interval as a labelled example,
     or none (the channel is still probed again).
     """
 
     threshold: float = 0.15
-    window: int = 6
+    window: int = 16
     refinement: Literal["online", "labelled", "none"] = "online"
-    learning_rate: float = 1e-3
-    optimise: bool = True
+    learning_rate: float = 3e-4
     step_share: float = 0.3
     max_rounds: int = 5
 
@@ -52,8 +54,8 @@ class RascatterController(Controller):
         self.refinements = 0
         self._able, self._shape, self._tuning = able, model.architecture, tuning or Tuning()
         network, self._scaling = load_network(model)
-        labelled = self._tuning.refinement == "labelled"
-        self._trainer = Trainer(network, joint_loss if labelled else online_loss)
+        loss: Loss[Network] = joint_loss if self._tuning.refinement == "labelled" else online_loss
+        self._trainer = Trainer(network, loss)
         self._predict = Predictor(network, self._shape)
         self._random = np.random.default_rng([seed, 2])
         self._search: Search | None = Search(able)
@@ -61,7 +63,10 @@ class RascatterController(Controller):
         self._recent: deque[_Interval] = deque(maxlen=self._tuning.window)
         self._tags = 1
         self._target = self._objective = math.nan
-        self._outputs: list[float] = []
+        self._outputs = self._predict(self._probe)
+        # A trial step compiles now what would otherwise stall a live reader later.
+        idle = [_Interval(1.0, 0, 1.0)] * self._tuning.window
+        Trainer(network, loss).step(self._batch(idle, 1.0), 0.0)
 
     def decide(self, goal: Goal) -> Setting:
         if self._search is not None:
@@ -102,7 +107,7 @@ class RascatterController(Controller):
         """Tags are polled in turn, so the network is asked for one tag's share of the target."""
         tuning = self._tuning
         self._target, self._objective = target, target / self._tags
-        if tuning.optimise:
+        if tuning.step_share:
             self._objective = most_efficient_goodput(
                 lambda goodput: self._predict(self._inputs(goodput))[0],
                 self._objective,
@@ -117,18 +122,21 @@ class RascatterController(Controller):
         return abs(goodput - self._objective) > self._tuning.threshold * self._objective
 
     def _refine(self) -> None:
-        if self._tuning.refinement == "none":
-            return
-        amplitudes, encodings, goodputs = np.array(self._recent, dtype=np.float32).T
-        labels = amplitudes, encodings.astype(np.int32)
-        if self._tuning.refinement == "online":
-            inputs = np.tile(self._inputs(self._objective), (len(goodputs), 1))
-            errors = np.abs(goodputs / np.float32(self._objective) - 1)
-            self._trainer.step(Window(inputs, *labels, errors), self._tuning.learning_rate)
-        else:
-            inputs = np.tile(self._inputs(float(goodputs.mean())), (len(goodputs), 1))
-            for _ in range(_LABELLED_STEPS):
-                batch = Batch(inputs, *labels, inputs, np.float32(1.0))
-                self._trainer.step(batch, self._tuning.learning_rate)
-        self.refinements += 1
+        steps = {"none": 0, "online": 1, "labelled": _LABELLED_STEPS}[self._tuning.refinement]
+        for _ in range(steps):
+            self._trainer.step(
+                self._batch(self._recent, self._objective), self._tuning.learning_rate
+            )
+        self.refinements += bool(steps)
         self._predict = Predictor(self._trainer.model, self._shape)
+
+    def _batch(self, intervals: Sequence[_Interval], objective: float) -> Batch | Window:
+        """As labels, the intervals teach the amplitude for the goodput that they really gave."""
+        amplitudes, encodings, goodputs = np.array(intervals, dtype=np.float32).T
+        sent = amplitudes, encodings.astype(np.int32)
+        labelled = self._tuning.refinement == "labelled"
+        asked = float(goodputs.mean()) if labelled else objective
+        inputs = np.tile(self._inputs(asked), (len(intervals), 1))
+        if labelled:
+            return Batch(inputs, *sent, inputs, np.float32(1.0))
+        return Window(inputs, *sent, np.abs(goodputs / np.float32(objective) - 1))

@@ -95,21 +95,21 @@ class Room:
         """Each tag's place, and how far it has turned from facing the reader."""
         travelled = (self._starts_m + self.scenario.speed_m_per_s * times_s) / _TRAVEL_M
         shift, turn = _path(self.scenario.motion, travelled)
-        return self._places * (1.0 + _TRAVEL_M * shift / self.distances_m), turn
+        return np.asarray(self._places * (1.0 + _TRAVEL_M * shift / self.distances_m)), turn
 
 
-def _path(motion: str, travelled: Floats) -> tuple[Complexes, Floats]:
+def _path(motion: str, travelled: Floats) -> tuple[NDArray[np.inexact], Floats]:
     """A path of unit speed within about a unit of its centre; the real axis points away."""
     level = np.zeros_like(travelled)
     if motion == "linear":
-        return _triangle(travelled) + 0j, level
+        return _triangle(travelled), level
     if motion == "circular":
         return np.exp(1j * travelled), np.pi / 4.0 * np.sin(travelled)
     if motion == "zigzag":
         along = travelled / np.sqrt(2.0)
         heading = np.sign(np.sin(1.5 * np.pi * along))
         return _triangle(along) + 1j * _triangle(3.0 * along) / 3.0, np.pi / 6.0 * heading
-    return level + 0j, level
+    return level, level
 
 
 def _triangle(travelled: Floats) -> Floats:

@@ -96,6 +96,16 @@ class SimulatedReader(Reader):
             self.time_s += setting.pause_s
         return seen
 
+    def move_to(self, scenario: Scenario, seed: int) -> None:
+        """Carry the reader and its tags, with their charge, into another room at once."""
+        self.room = _room(replace(scenario, tags=len(self.epcs)), seed)
+
+    def stored_reads(self) -> float:
+        """About how many reads at the fastest rate the tags' present charge will pay for."""
+        tag, read_s = self._tag, self._exchanges[self._capabilities.rates[0]].read_s
+        spare_v = np.maximum(self._state[inventory.VOLTS] - tag.off_v, 0.0).sum()
+        return float(spare_v * tag.capacitance_f / (tag.active_a * read_s))
+
     def close(self) -> None:
         """There is nothing to release."""
 

@@ -45,7 +45,7 @@ def line_predictor(samples: Sequence[Sample]) -> Predict:
 
 
 def error_rows(name: str, predict: Predict, samples: Sequence[Sample]) -> list[dict[str, Any]]:
-    """One flat row for each position. A prediction undershoots if it is below the true amplitude."""
+    """One flat row for each position. To undershoot is to predict too low an amplitude."""
     rows = []
     for position, group in by_position(samples).items():
         amplitudes, encodings = np.transpose([predict(each) for each in group])

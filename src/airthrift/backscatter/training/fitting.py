@@ -1,7 +1,7 @@
 """Training both models on one set of samples."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import equinox as eqx
 import numpy as np
@@ -26,7 +26,7 @@ _RESPONSE_DROPOUT = 0.2
 class Recipe:
     """How the network is trained. ``monotone`` adds the paper's two penalties."""
 
-    architecture: Architecture = Architecture()
+    architecture: Architecture = field(default_factory=Architecture)
     monotone: bool = True
     steps: int = 3000
     seed: int = 0

@@ -1,5 +1,6 @@
 """The shipped weights. ``python -m airthrift.backscatter.training.shipped`` rebuilds them."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -36,10 +37,13 @@ def simulated_samples(count: int = PAPER_SAMPLES, first_seed: int = TRAINING_SEE
 
 
 def signature_map(rooms: int = 90) -> SignatureMap:
-    """BLINK's training: the signature at the fastest rate, and the rate that proved best."""
+    """BLINK's training: the signature at the fastest rate, and the rate that proved best.
+
+    Most rooms get extra noise, since in the built-in ones the fastest rate nearly always wins.
+    """
     signatures, encodings = [], []
     for room in range(rooms):
-        reader = _reader(room, TRAINING_SEED)
+        reader = _reader(room, TRAINING_SEED, extra_noise_db=3.0 * (room % 10))
         for power_dbm in POWERS_DBM[::-8]:
             seen = reader.read(Setting(power_dbm, RATES[0], _DWELL_S))
             if not np.isnan(seen.channel.loss):
@@ -48,8 +52,11 @@ def signature_map(rooms: int = 90) -> SignatureMap:
     return SignatureMap(np.array(signatures), np.array(encodings, dtype=np.float64))
 
 
-def _reader(room: int, first_seed: int) -> SimulatedReader:
-    return SimulatedReader(SCENARIOS[_PLACES[room % len(_PLACES)]], first_seed + room)
+def _reader(room: int, first_seed: int, extra_noise_db: float = 0.0) -> SimulatedReader:
+    place = SCENARIOS[_PLACES[room % len(_PLACES)]]
+    return SimulatedReader(
+        replace(place, noise_dbm=place.noise_dbm + extra_noise_db), first_seed + room
+    )
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ from harness import print_table
 from airthrift import mesh
 from airthrift.mesh.replanning import changes_between, replan
 
-SEEDS, CHANGES_A_NETWORK = range(3), 15
+SEEDS, CHANGES_A_NETWORK = range(3), 12
 DEPLOYMENTS = {
     "1 sink": mesh.Deployment(499, 0, 1, side_m=275),
     "10 sinks": mesh.Deployment(490, 0, 10, side_m=275),
@@ -46,24 +46,25 @@ def link_degraded(network, plan, random):
     return plan, replace(network, links=replace(links, pdr=links.pdr / (1 + is_hit)))
 
 
-def trials(deployment, change):
+def trials(deployment, change, options):
     for seed in SEEDS:
         network, random = mesh.generate(deployment, seed), np.random.default_rng(seed)
-        plan = mesh.plan(network)
+        plan = mesh.plan(network, options)
         for _ in range(CHANGES_A_NETWORK):
             before, changed = change(network, plan, random)
             started = time.process_time()
             after = replan(changed, before)
             elapsed_s = time.process_time() - started
-            fresh = mesh.plan(changed)
+            fresh = mesh.plan(changed, options)
             shares = (changes_between(before, each).share for each in (after, fresh))
             yield *shares, after.length / fresh.length - 1, elapsed_s
 
 
-def row(name, change):
-    ours, fresh, longer, elapsed_s = np.array(list(trials(DEPLOYMENTS[name], change))).T
+def row(name, change, max_queue=None):
+    results = trials(DEPLOYMENTS[name], change, mesh.PlanOptions(max_queue=max_queue))
+    ours, fresh, longer, elapsed_s = np.array(list(results)).T
     return (
-        name,
+        f"{name}, `--max-queue {max_queue}`" if max_queue else name,
         change.__name__.replace("_", " "),
         f"{np.median(ours):.1%}",
         f"{(ours <= 0.1).mean():.0%}",
@@ -78,4 +79,5 @@ if __name__ == "__main__":
     titles = ["network", "change", "cells changed: median", "at most 10%", "worst", "if fresh"]
     cases = [(name, node_lost) for name in DEPLOYMENTS]
     cases += [("5 sinks, lossy 802.15.4", each) for each in (relay_lost, node_added, link_degraded)]
+    cases += [("10 sinks", node_lost, 8)]
     print_table([*titles, "frame longer: mean / worst", "time"], (row(*case) for case in cases))

@@ -78,7 +78,7 @@ def _print_changes(changes: "Changes") -> None:
     if len(changes.nodes) > _CHANGES_SHOWN:
         print("and more; plan.json and --json list them all")
     if changes.share > 1:
-        warn("few cells could be kept; a larger --stretch, or no --max-queue, may keep more")
+        warn("few cells could be kept; a larger --stretch may keep more")
 
 
 def print_plan(planned: "Planned", output: Path | None) -> None:

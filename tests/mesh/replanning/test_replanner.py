@@ -19,10 +19,12 @@ def parent(plan, node):
     return plan.ids[plan.hops.rx[plan.names(plan.hops.tx).index(node)]]
 
 
-@pytest.fixture(scope="module")
-def lossy():
-    network = mesh.generate(mesh.Deployment(150, 2, 3, radio="802.15.4"), seed=1)
-    return network, mesh.plan(network, mesh.PlanOptions(channels=3, delivery=0.995, seed=5))
+@pytest.fixture(scope="module", params=[None, 6], ids=["in one round", "in several"])
+def lossy(request):
+    network = mesh.generate(mesh.Deployment(100, 1, 2, radio="802.15.4"), seed=1)
+    return network, mesh.plan(
+        network, mesh.PlanOptions(channels=3, delivery=0.995, seed=5, max_queue=request.param)
+    )
 
 
 def test_an_unchanged_network_keeps_every_cell_and_option(lossy):

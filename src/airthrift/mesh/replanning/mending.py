@@ -22,6 +22,16 @@ class OldCells(NamedTuple):
     slot: Indices
     channel: Indices
 
+    @classmethod
+    def placed(cls, demand: Demand, placement: Placement) -> "OldCells":
+        """The cells of a placement."""
+        return cls(np.repeat(np.arange(len(demand.cells)), demand.cells), *placement)
+
+    def between(self, start: int, stop: int) -> "OldCells":
+        """The cells in these slots, counted from ``start``."""
+        inside = self.only((self.slot >= start) & (self.slot < stop))
+        return inside._replace(slot=inside.slot - np.int32(start))
+
     def only(self, which: Bools | Integers) -> "OldCells":
         """Some of the cells."""
         return OldCells(self.hop[which], self.slot[which], self.channel[which])

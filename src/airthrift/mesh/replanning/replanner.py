@@ -2,35 +2,31 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
-from airthrift.compiled import Bools, Floats, Integers
+from airthrift.compiled import Integers
 from airthrift.errors import InputError
 from airthrift.mesh.balancing import Balancer
-from airthrift.mesh.balancing.balancer import GOOD_QUALITY
 from airthrift.mesh.network import Network
-from airthrift.mesh.network.links import find_keys, link_keys
 from airthrift.mesh.planning import Drafter, best_draft, nodes_at_risk
-from airthrift.mesh.problem import Problem
 from airthrift.mesh.replanning.mending import OldCells, mend
+from airthrift.mesh.replanning.previous import FIRST_DATA_SLOT, Previous
 from airthrift.mesh.routing import shortest_parents
 from airthrift.mesh.slotframe import Plan, PlanOptions
-from airthrift.mesh.slotframe.builder import Placement, place_cells
-from airthrift.mesh.slotframe.demand import Demand
+from airthrift.mesh.slotframe.builder import place_cells
 from airthrift.mesh.slotframe.draft import Draft
-from airthrift.mesh.slotframe.figures import hop_packets
 from airthrift.mesh.slotframe.hopping import frame_length
-from airthrift.mesh.slotframe.plan import SHARED_SLOT
-from airthrift.mesh.slotframe.rounds import fits_queues
+from airthrift.mesh.slotframe.rounds import Rounds
 from airthrift.progress import Progress, silent
 
 STRETCH = 0.1
 
-_FIRST_DATA_SLOT = SHARED_SLOT + 1
 _TRIALS, _FEWEST_TRIALS, _TRIAL_WORK = 60, 4, 600_000
 _SECOND_CHANCES = 10
+_WORTH_OF_THE_LENGTH = 0.02
+"""The share of cells that may change so that the frame's length, which all nodes hold, need not."""
 _KEPT_ARC_COST = {"balanced": 0.01, "shortest": 0.999}
 
 
@@ -67,7 +63,7 @@ def replan(
         raise InputError(f"the stretch must be from 0 to 100, not {stretch}")
     drafter = Drafter.of(network, options or options_of(previous))
     fresh = best_draft(drafter, progress=progress)
-    search = _Search.of(drafter, previous, fresh, stretch)
+    search = _Search(drafter, Previous(previous, network, drafter.arcs), fresh, stretch)
     best = search.best(progress)
     progress("verifying", 0.0)
     plan = best.to_plan(drafter.options, drafter.hopping)
@@ -81,124 +77,95 @@ def replan(
 @dataclass(frozen=True, eq=False)
 class _Search:
     drafter: Drafter
-    previous: Plan
+    previous: Previous
     fresh: Draft
-    most_data_slots: int
-    longest_frame: int
-    old_arc: Integers
-    """The present arc of each of the previous plan's hops, or -1."""
-    is_poor: Bools
-    """Whether that arc has become so much worse that its sender should look for another."""
+    stretch: float
 
-    @classmethod
-    def of(cls, drafter: Drafter, previous: Plan, fresh: Draft, stretch: float) -> "_Search":
-        arcs, hops, options = drafter.arcs, previous.hops, drafter.options
-        number = np.array([drafter.network.index.get(name, -1) for name in previous.ids])
-        old_arc = find_keys(arcs.keys, link_keys(number[hops.tx], number[hops.rx], hops.high))
-        is_poor = arcs.quality[old_arc] < np.minimum(0.9 * hops.quality, GOOD_QUALITY)
-        length = frame_length(_FIRST_DATA_SLOT + fresh.data_slots, drafter.hopping)
+    @property
+    def most_data_slots(self) -> int:
+        return int(self.fresh.data_slots * (1 + self.stretch) + 1e-9)
+
+    @property
+    def longest_frame(self) -> int:
+        options = self.drafter.options
         carried = (options.interval_s or np.inf) * 1000 / options.slot_ms
-        return cls(
-            drafter,
-            previous,
-            fresh,
-            int(fresh.data_slots * (1 + stretch) + 1e-9),
-            int(min(length * (1 + stretch), carried) + 1e-9),
-            old_arc,
-            is_poor,
-        )
+        return int(min(self._length(self.fresh) * (1 + self.stretch), carried) + 1e-9)
 
     def best(self, progress: Progress) -> Draft:
-        """The accepted draft with the fewest changes. Near misses get a second chance."""
-        drafts = list(self.drafts(progress))
-        accepted = list(filter(self.accepts, drafts))
+        """The accepted draft that disturbs least. Near misses get a second chance."""
+        drafts = [(self._mended(rounds), rounds) for rounds in self._candidates(progress)]
+        accepted = [draft for draft, _ in drafts if self._accepts(draft)]
         if not accepted:
-            shortest = sorted(drafts, key=lambda draft: draft.data_slots)[:_SECOND_CHANCES]
-            accepted = list(filter(self.accepts, map(self._with_late_trees_rebuilt, shortest)))
-        return min([*accepted, self.fresh], key=self.changed_cells)
+            nearest = sorted(drafts, key=lambda each: each[0].data_slots)[:_SECOND_CHANCES]
+            rebuilt = (self._with_late_trees_rebuilt(*each) for each in nearest)
+            accepted = list(filter(self._accepts, rebuilt))
+        return min([*accepted, self.fresh], key=self._disturbance)
 
-    def drafts(self, progress: Progress) -> Iterator[Draft]:
-        """The old routes, mended; then those that annealing finds at various levels of load."""
+    def _candidates(self, progress: Progress) -> Iterator[Rounds]:
+        for parent_arc in self._parent_choices(progress):
+            problem, demand = self.drafter.sized(parent_arc, self.previous.plan.headroom)
+            round_of = self.previous.rounds_on(problem.routes)
+            rounds = Rounds.of(problem, demand, self.drafter.options, round_of)
+            if rounds.fit(self.drafter.options.max_queue):
+                yield rounds
+
+    def _parent_choices(self, progress: Progress) -> Iterator[Integers]:
+        """The old routes, patched; then those that annealing finds at various levels of load."""
         network, arcs, options = self.drafter.network, self.drafter.arcs, self.drafter.options
-        scale = np.ones(len(arcs))
-        scale[self.old_arc[(self.old_arc >= 0) & ~self.is_poor]] = _KEPT_ARC_COST[options.routes]
+        scale = np.where(self.previous.is_sound, _KEPT_ARC_COST[options.routes], 1.0)
         start = shortest_parents(network, arcs, options.metric, scale)
-        yield (first := self._mended(start))
-        if options.routes == "shortest" or (self.accepts(first) and not self.changed_cells(first)):
+        yield start
+        if options.routes == "shortest":
             return
-        trials = int(np.clip(_TRIAL_WORK // len(self.previous.cells), _FEWEST_TRIALS, _TRIALS))
+        trials = min(
+            max(_TRIAL_WORK // (1 + len(self.fresh.placement.slot)), _FEWEST_TRIALS), _TRIALS
+        )
         random, seen = np.random.default_rng(options.seed), {start.tobytes()}
         balancer = Balancer(network, arcs, start, options.target, options.seed)
         for trial in range(trials):
             progress("keeping cells in place", trial / trials)
             level = self.most_data_slots * random.uniform(0.8, 1.05)
-            parent_arc = balancer.near(self._packets_before, level, 10 ** random.uniform(-1, 0.5))
+            parent_arc = balancer.near(self.previous.packets, level, 10 ** random.uniform(-1, 0.5))
             if parent_arc.tobytes() not in seen:
                 seen.add(parent_arc.tobytes())
-                yield self._mended(parent_arc)
+                yield parent_arc
 
-    def accepts(self, draft: Draft) -> bool:
+    def _mended(self, rounds: Rounds, cells: OldCells | None = None) -> Draft:
+        """Each round, placed around the ``cells`` (by default the old ones) in its own slots."""
+        cells = cells or self.previous.cells_on(rounds.problem)
+        starts = self.previous.plan.round_starts[: len(rounds.demands)]
+        windows = pairwise([*starts, self.most_data_slots])
+        placements = [
+            mend(rounds.problem, demand, cells.between(*window))
+            for demand, window in zip(rounds.demands, windows, strict=True)
+        ]
+        return rounds.joined(placements, starts)
+
+    def _with_late_trees_rebuilt(self, draft: Draft, rounds: Rounds) -> Draft:
+        """Start the trees that overrun the frame from a fresh order of cells, not the old one."""
+        problem, routes = draft.problem, draft.problem.routes
+        anew = rounds.joined([place_cells(problem, demand) for demand in rounds.demands])
+        old, new = self.previous.cells_on(problem), OldCells.placed(anew.demand, anew.placement)
+        sink = routes.sum_to_sink(np.where(routes.next_hop < 0, routes.hops.rx, 0.0))
+        is_late = np.isin(sink, sink[new.hop[draft.placement.slot >= self.most_data_slots]])
+        return self._mended(rounds, old.only(~is_late[old.hop]).joined(new.only(is_late[new.hop])))
+
+    def _accepts(self, draft: Draft) -> bool:
         """Whether a draft is short enough, within the limits, and as safe as the fresh one."""
-        options, slots = self.drafter.options, draft.data_slots
+        options = self.drafter.options
         return (
-            slots <= self.most_data_slots
-            and frame_length(_FIRST_DATA_SLOT + slots, self.drafter.hopping) <= self.longest_frame
+            draft.data_slots <= self.most_data_slots
+            and self._length(draft) <= self.longest_frame
             and not draft.excess_cells(options)
-            and fits_queues(draft.problem.routes, draft.demand.packets, options.max_queue)
             and nodes_at_risk(draft, options) <= nodes_at_risk(self.fresh, options)
         )
 
-    def changed_cells(self, draft: Draft) -> int:
-        """Cells added and removed."""
-        old, new = self._old_cells(draft.problem), _placed_cells(draft.demand, draft.placement)
-        kept = np.isin(_cell_keys(new), _cell_keys(old)).sum()
-        return int(len(self.previous.cells) + len(new.hop) - 2 * kept)
+    def _disturbance(self, draft: Draft) -> float:
+        old = self.previous.plan
+        is_longer = self._length(draft) > old.length
+        return self.previous.changed_cells(draft) + is_longer * _WORTH_OF_THE_LENGTH * len(
+            old.cells
+        )
 
-    @cached_property
-    def _packets_before(self) -> Floats:
-        packets, arcs = hop_packets(self.previous), len(self.drafter.arcs)
-        return np.bincount(self.old_arc + 1, packets, arcs + 1)[1:].astype(np.float64)
-
-    def _mended(self, parent_arc: Integers) -> Draft:
-        problem, demand = self.drafter.sized(parent_arc, self.previous.headroom)
-        return Draft(problem, demand, mend(problem, demand, self._old_cells(problem)))
-
-    def _with_late_trees_rebuilt(self, draft: Draft) -> Draft:
-        """Start the trees that overrun the frame from a fresh order of cells, not the old one."""
-        problem, demand, routes = draft.problem, draft.demand, draft.problem.routes
-        old, new = self._old_cells(problem), _placed_cells(demand, place_cells(problem, demand))
-        sink = routes.sum_to_sink(np.where(routes.next_hop < 0, routes.hops.rx, 0.0))
-        is_late = np.isin(sink, sink[new.hop[draft.placement.slot >= self.most_data_slots]])
-        mixed = old.only(~is_late[old.hop]).joined(new.only(is_late[new.hop]))
-        return Draft(problem, demand, mend(problem, demand, mixed))
-
-    def _old_cells(self, problem: Problem) -> OldCells:
-        """The previous cells that lie on the problem's routes, and within the frame allowed."""
-        cells, keys = self.previous.cells, np.append(self.drafter.arcs.keys, -1)[self.old_arc]
-        hop = np.append(_matching_hops(problem.routes.hops.keys, keys), -1)[cells.hop]
-        slot = cells.slot - np.int32(_FIRST_DATA_SLOT)
-        fits = (hop >= 0) & (slot >= 0) & (slot < self.most_data_slots)
-        fits &= (cells.channel >= 0) & (cells.channel < problem.channels)
-        return OldCells(hop, slot, cells.channel).only(fits)
-
-
-def _placed_cells(demand: Demand, placement: Placement) -> OldCells:
-    return OldCells(np.repeat(np.arange(len(demand.cells)), demand.cells), *placement)
-
-
-def _cell_keys(cells: OldCells) -> Integers:
-    keys: Integers = cells.hop << 38 | cells.slot.astype(np.int64) << 6 | cells.channel
-    return keys
-
-
-def _matching_hops(new_keys: Integers, old_keys: Integers) -> Integers:
-    """The new hop on each old hop's arc, or -1. Given routes may cross one arc as several hops."""
-    new_order, old_order = (np.argsort(keys, kind="stable") for keys in (new_keys, old_keys))
-    old_sorted, new_sorted = old_keys[old_order], np.append(new_keys[new_order], -2)
-    rank = np.arange(len(old_keys)) - np.searchsorted(old_sorted, old_sorted)
-    place = (np.searchsorted(new_sorted[:-1], old_sorted) + rank).clip(max=len(new_keys))
-    matches = np.empty(len(old_keys), np.int64)
-    matches[old_order] = np.where(
-        new_sorted[place] == old_sorted, np.append(new_order, -1)[place], -1
-    )
-    return matches
+    def _length(self, draft: Draft) -> int:
+        return frame_length(FIRST_DATA_SLOT + draft.data_slots, self.drafter.hopping)

@@ -24,6 +24,7 @@ class Draft:
     problem: Problem
     demand: Demand
     placement: Placement
+    round_starts: tuple[int, ...] = (0,)
 
     @property
     def data_slots(self) -> int:
@@ -85,6 +86,7 @@ class Draft:
             metric=options.metric,
             max_cells_per_node=options.max_cells_per_node,
             max_queue=options.max_queue,
+            round_starts=self.round_starts,
             heard=heard_links(network, hopping),
         )
         require_valid(verify(network, plan), "through a bug in airthrift, the plan")

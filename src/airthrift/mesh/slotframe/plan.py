@@ -94,6 +94,8 @@ class Plan:
     metric: Metric
     max_cells_per_node: int | None
     max_queue: int | None
+    round_starts: tuple[int, ...]
+    """The data slot, from 0, at which each round starts; ``max_queue`` may need several."""
     heard: Links
     """Each direction in which one low-speed radio hears another; ``pdr`` 0 where it only disturbs.
 

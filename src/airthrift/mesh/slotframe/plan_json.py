@@ -84,6 +84,7 @@ class _Document(TypedDict):
     metric: Metric
     max_cells_per_node: _Count | None
     max_queue: _Count | None
+    round_starts: Annotated[list[Annotated[int, Field(ge=0, le=MAX_CELLS)]], Field(min_length=1)]
     sinks: Annotated[list[str], Field(min_length=1)]
     unreachable: list[str]
     risks: list[Risk]
@@ -123,6 +124,7 @@ def to_document(plan: Plan) -> dict[str, Any]:
         "metric": plan.metric,
         "max_cells_per_node": plan.max_cells_per_node,
         "max_queue": plan.max_queue,
+        "round_starts": list(plan.round_starts),
         "sinks": list(plan.sinks),
         "unreachable": list(plan.unreachable),
         "at_risk": list(plan.at_risk),
@@ -219,6 +221,7 @@ def read_plan(path: str | Path) -> Plan:
         metric=document["metric"],
         max_cells_per_node=document["max_cells_per_node"],
         max_queue=document["max_queue"],
+        round_starts=tuple(sorted(document["round_starts"])),
         heard=_read_heard(
             document["heard"], [index[node["id"]] for node in document["nodes"]], path
         ),

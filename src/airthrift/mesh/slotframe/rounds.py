@@ -4,13 +4,14 @@ Ordering cells alone cannot bound a queue under loss, since a relay's children m
 while it needs all its spare cells. In a round, no relay is sent more packets than it can hold.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from airthrift.compiled import Integers
 from airthrift.errors import CheckError
+from airthrift.mesh.problem import Problem
 from airthrift.mesh.routing import Routes
 from airthrift.mesh.slotframe.builder import Placement
 from airthrift.mesh.slotframe.demand import Demand, cell_demand, require_size
@@ -19,42 +20,84 @@ from airthrift.mesh.slotframe.options import PlanOptions
 from airthrift.mesh.slotframe.plan import BEACON_BUFFERS
 
 
-def fits_queues(routes: Routes, packets: Integers, max_queue: int | None) -> bool:
-    """Whether each low-speed radio could hold all the ``packets`` of its hops at once."""
-    held = np.bincount(routes.hops.tx, packets * ~routes.hops.high)
-    return max_queue is None or held.max(initial=0) + BEACON_BUFFERS <= max_queue
+@dataclass(frozen=True, eq=False)
+class Rounds:
+    """The cells that each round needs."""
+
+    problem: Problem
+    whole: Demand
+    round_of: Integers
+    """The round of each hop's own packets. It must be the first in which the hop sends at all,
+    or they would slip into an earlier round's spare cells and overfill the next relay."""
+    demands: tuple[Demand, ...]
+
+    @classmethod
+    def of(
+        cls, problem: Problem, whole: Demand, options: PlanOptions, round_of: Integers
+    ) -> "Rounds":
+        """Size each round by itself."""
+        if not round_of.any():
+            return cls(problem, whole, round_of, (whole,))
+        sizing = (problem.routes, problem.network.traffic, options.target, options.max_attempts)
+        count = int(round_of.max()) + 1
+        require_size(count * len(round_of))
+        demands = [
+            cell_demand(*sizing, whole.own * (round_of == number), whole.headroom)
+            for number in range(count)
+        ]
+        require_size(sum(len(demand.releases) for demand in demands))
+        return cls(problem, whole, round_of, tuple(_topped_up(demands, whole)))
+
+    @property
+    def buffers(self) -> Integers:
+        """What each node needs to hold all that it sends on its low-speed radio in one round."""
+        hops, nodes = self.problem.routes.hops, len(self.problem.network)
+        held = [np.bincount(hops.tx, each.packets * ~hops.high, nodes) for each in self.demands]
+        most: Integers = np.max(held, axis=0).astype(np.int64)
+        return most + BEACON_BUFFERS
+
+    def fit(self, max_queue: int | None) -> bool:
+        """Whether no node needs more buffers than this."""
+        return max_queue is None or self.buffers.max() <= max_queue
+
+    def joined(self, placements: Sequence[Placement], not_before: Sequence[int] = ()) -> Draft:
+        """One frame. A round starts once the last is over, and ``not_before`` its entry there."""
+        starts, end = [], 0
+        for number, placement in enumerate(placements):
+            starts.append(max(end, *not_before[number : number + 1], 0))
+            end = starts[-1] + placement.data_slots
+        hops = np.arange(len(self.round_of))
+        hop = np.concatenate([np.repeat(hops, demand.cells) for demand in self.demands])
+        order = np.argsort(hop, kind="stable")
+        slot = np.concatenate([each.slot + at for each, at in zip(placements, starts, strict=True)])
+        channel = np.concatenate([each.channel for each in placements])
+        demand = replace(
+            self.whole,
+            cells=np.bincount(hop, minlength=len(hops)),
+            releases=np.concatenate([each.releases for each in self.demands])[order],
+            delivery=np.array([each.delivery for each in self.demands])[self.round_of, hops],
+        )
+        return Draft(self.problem, demand, Placement(slot[order], channel[order]), tuple(starts))
 
 
 def in_rounds(draft: Draft, options: PlanOptions, place: Callable[[Demand], Placement]) -> Draft:
     """The draft's routes with a frame in which no node needs over ``options.max_queue`` buffers."""
-    network, routes, whole = draft.problem.network, draft.problem.routes, draft.demand
-    if options.max_queue is None or fits_queues(routes, whole.packets, options.max_queue):
+    problem, whole, limit = draft.problem, draft.demand, options.max_queue
+    if limit is None or Rounds.of(problem, whole, options, 0 * whole.own).fit(limit):
         return draft
-    room = options.max_queue - BEACON_BUFFERS
-    round_of = _round_numbers(routes, whole, room)
-    sizing = (routes, network.traffic, options.target, options.max_attempts)
-    demands = [
-        cell_demand(*sizing, whole.own * (round_of == number), whole.headroom)
-        for number in range(round_of.max() + 1)
-    ]
-    for demand in demands:
-        held = np.bincount(routes.hops.tx, demand.packets * ~routes.hops.high)
-        if held.max() > room:
-            raise CheckError(
-                f"--max-queue {options.max_queue} cannot be met: {network.ids[held.argmax()]!r} "
-                f"must hold {held.max():.0f} packets at once, and a buffer is kept for beacons"
-            )
-    require_size(sum(len(demand.releases) for demand in demands))
-    demands = list(_topped_up(demands, whole))
-    return Draft(draft.problem, *_joined(demands, list(map(place, demands)), whole, round_of))
+    round_of = _round_numbers(problem.routes, whole, limit - BEACON_BUFFERS)
+    rounds = Rounds.of(problem, whole, options, round_of)
+    if not rounds.fit(limit):
+        raise CheckError(
+            f"--max-queue {limit} cannot be met: {problem.network.ids[rounds.buffers.argmax()]!r} "
+            f"must hold {rounds.buffers.max() - BEACON_BUFFERS} packets at once, "
+            "and a buffer is kept for beacons"
+        )
+    return rounds.joined(list(map(place, rounds.demands)))
 
 
 def _round_numbers(routes: Routes, demand: Demand, room: int) -> Integers:
-    """The round of each hop's own packets.
-
-    Each branch is cut into even parts in depth-first order. A relay's own packets thus go in the
-    first round in which it sends at all, and cannot slip into an earlier round's spare cells.
-    """
+    """Cut each branch into even parts in depth-first order, where a relay precedes its subtree."""
     branches = list(_branches(routes))
     rounds = max(-(-demand.packets[branch[0]] // room) for branch in branches)
     own, round_of = demand.own.tolist(), np.zeros(len(routes), np.int64)
@@ -88,21 +131,3 @@ def _topped_up(demands: list[Demand], whole: Demand) -> Iterator[Demand]:
         lacking = lacking - extra
         releases = np.insert(demand.releases, np.repeat(demand.first_cell[1:] - 1, extra), False)
         yield replace(demand, cells=demand.cells + extra, releases=releases)
-
-
-def _joined(
-    demands: list[Demand], placements: list[Placement], whole: Demand, round_of: Integers
-) -> tuple[Demand, Placement]:
-    hops = np.arange(len(round_of))
-    hop = np.concatenate([np.repeat(hops, demand.cells) for demand in demands])
-    order = np.argsort(hop, kind="stable")
-    starts = np.cumsum([0, *(each.data_slots for each in placements[:-1])], dtype=np.int32)
-    slot = np.concatenate([each.slot + at for each, at in zip(placements, starts, strict=True)])
-    joined = replace(
-        whole,
-        cells=np.bincount(hop, minlength=len(hops)),
-        releases=np.concatenate([demand.releases for demand in demands])[order],
-        delivery=np.array([demand.delivery for demand in demands])[round_of, hops],
-    )
-    channel = np.concatenate([each.channel for each in placements])
-    return joined, Placement(slot[order], channel[order])

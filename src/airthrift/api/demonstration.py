@@ -25,8 +25,8 @@ class Demonstration:
     mesh_report: Path | None
     target_reads_per_s: float
     reads_per_s: float
-    supply_gain: float
-    """Bits per battery joule, over those of a reader at full power."""
+    supply_w: dict[str, float]
+    """Each controller's mean draw, at an objective of 30% of the goodput at full power."""
     backscatter_report: Path | None
     notices: tuple[str, ...]
 
@@ -61,7 +61,9 @@ def demo(
         mesh_report=mesh_folder and mesh_folder / REPORT_FILE,
         target_reads_per_s=_TARGET_READS_PER_S,
         reads_per_s=run.summary.reads_per_s,
-        supply_gain=compared.controllers["airthrift"]["gain"].mean or 0.0,
+        supply_w={
+            name: each["mean_power_w"].mean or 0.0 for name, each in compared.controllers.items()
+        },
         backscatter_report=compared.report,
         notices=run.notices,
     )

@@ -34,7 +34,8 @@ def demo(
         f"  report: {shown.mesh_report}\n"
         "backscatter: a simulated reader in an office\n"
         f"  {shown.reads_per_s:.2f} reads/s for a target of {shown.target_reads_per_s:g}\n"
-        f"  {shown.supply_gain:.2f} times the bits per battery joule of full power, "
-        "at 30% of its goodput\n"
+        f"  for 30% of its top goodput it draws {shown.supply_w['airthrift']:.1f} W, against "
+        f"{shown.supply_w['rascatter']:.1f} W with RAScatter and "
+        f"{shown.supply_w['mobirate']:.1f} W at full power\n"
         f"  report: {shown.backscatter_report}"
     )

@@ -20,6 +20,7 @@ from airthrift.mesh.export.tsch_sim import tsch_sim_bundle
 TARGET = 0.99
 INTERVALS_S = (10.0, 3.0, 2.0, 1.54, 1.1)
 WARM_UP_S, MEASURED_S, DRAIN_S = 600, 200, 20
+REPORT_TIMES = ("random", "frame start", "first cell")
 CHOICES = {
     "rule": ("rpl_ns", "rpl_storing", "sender_based", "link_based"),
     "ORCHESTRA_UNICAST_PERIOD": (3, 2, 5, 7),
@@ -102,16 +103,20 @@ class Bench:
             tuning = min(tunings, key=lambda each: rated(tuple(each.items())))
         return tuning, rated(tuple(tuning.items()))[-1]
 
-    def comparison(self):
+    def ours(self):
+        rounds = mesh.plan(self.network, mesh.PlanOptions(max_queue=6))
+        cases = [("default", self.plan, each) for each in (*INTERVALS_S, self.plan.frame_s)]
+        for name, plan, interval_s in [*cases, ("`--max-queue 6`", rounds, rounds.frame_s)]:
+            export_plan(plan, "tsch-sim").write(self.folder)
+            runs = (self.run(REPORT_AT=when, **traffic(interval_s, 1)) for when in REPORT_TIMES)
+            yield name, f"{interval_s:g} s", *map(figures, runs)
+
+    def orchestra(self):
+        export_plan(self.plan, "tsch-sim").write(self.folder)
         tuning = {name: values[0] for name, values in CHOICES.items()}
         for interval_s in (*INTERVALS_S, self.plan.frame_s):
-            tuning, theirs = self.tuned_orchestra(interval_s, tuning)
-            runs = (
-                self.run(REPORT_AT_FRAME_START=aligned, **traffic(interval_s, 1))
-                for aligned in (True, False)
-            )
-            ours = list(map(figures, runs))
-            yield f"{interval_s:g} s", *ours, theirs, " ".join(map(str, tuning.values()))
+            tuning, result = self.tuned_orchestra(interval_s, tuning)
+            yield f"{interval_s:g} s", result, " ".join(map(str, tuning.values()))
 
 
 if __name__ == "__main__":
@@ -122,7 +127,5 @@ if __name__ == "__main__":
         bench = Bench(grenoble, scratch)
         print_table(["plan", "collisions", "delivery", "worst node", "latency"], bench.checks())
         print("\nDelivery, mean latency and radio duty cycle")
-        print_table(
-            ["interval", "ours, at frame start", "ours, at random", "Orchestra", "its tuning"],
-            bench.comparison(),
-        )
+        print_table(["plan", "interval", *REPORT_TIMES], bench.ours())
+        print_table(["interval", "Orchestra", " ".join(CHOICES)], bench.orchestra())

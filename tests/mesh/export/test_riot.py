@@ -59,7 +59,9 @@ def test_the_replacements_fit_openwsn_and_follow_the_plan(plan, tmp_path):
     folders = [source / name for name in ("inc", "bsp/boards", "drivers/common", "kernel")]
     includes = [f"-isystem{folder}" for folder in [HOST, *folders, *source.glob("openstack/*-*")]]
     program = [HOST / "openwsn_mote.c", f"-I{tmp_path}", "-o", tmp_path / "mote"]
-    subprocess.run(["gcc", "-Wall", "-Wextra", "-Werror", "-DIOTLAB_M3", *includes, *program], check=True)
+    subprocess.run(
+        ["gcc", "-Wall", "-Wextra", "-Werror", "-DIOTLAB_M3", *includes, *program], check=True
+    )
     node, parent = next(iter(parents_of(plan).items()))
     printed = subprocess.check_output([tmp_path / "mote", str(addresses[node][-1])], text=True)
     channel = plan.hopping[(0x0504030201 + 2) % len(plan.hopping)]

@@ -56,6 +56,9 @@ def test_on_perfect_links_all_arrives_when_planned_and_nothing_collides(tmp_path
     assert (run.collisions, run.delivery) == (0, 1.0)
     # The simulator stamps a slot's events with its start.
     assert run.mean_latency_s == pytest.approx(node_figures(plan).mean_latency_s - 0.01, abs=1e-3)
+    fresher = tsch_sim.simulate(tmp_path, SIMULATION_DURATION_SEC=20, REPORT_AT="first cell")
+    assert fresher.delivery == 1.0
+    assert fresher.mean_latency_s < run.mean_latency_s
 
 
 @needs_simulator

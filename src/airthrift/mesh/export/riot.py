@@ -47,6 +47,11 @@ def riot_bundle(fleet: Fleet) -> Bundle:
     files |= {f"cells/{mote.address.hex()}.txt": _commands(fleet, mote) for mote in fleet.motes}
     roots = [mote.address.hex(":") for mote in fleet.motes if mote.time_source < 0]
     notices = [*fleet.notices, f"make {', '.join(roots[:5])} the DAG root, and no other mote"]
+    if other_exits := sum(mote.parent < 0 <= mote.time_source for mote in fleet.motes):
+        notices.append(
+            f"OpenWSN takes packets off the network only at its DAG root; at the {other_exits} "
+            "other sinks and second radios, your application has to"
+        )
     if plan.slot_ms != _SLOT_MS:
         notices.append(
             f"OpenWSN's slots last {_SLOT_MS:g} ms, so a frame takes "

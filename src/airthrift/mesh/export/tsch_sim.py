@@ -64,7 +64,7 @@ def _config(fleet: Fleet) -> dict[str, Any]:
         "MAC_SLOT_DURATION_US": round(plan.slot_ms * 1000),
         "MAC_MAX_RETRIES": plan.max_attempts - 1,
         "MAC_QUEUE_SIZE": fleet.most_buffers,
-        "REPORT_AT_FRAME_START": True,
+        "REPORT_AT": "frame start",
         "APP_PACKET_PERIOD_SEC": plan.frame_s,
         "APP_WARMUP_PERIOD_SEC": plan.frame_s,
         "APP_COOLDOWN_PERIOD_SEC": round(_DRAIN_FRAMES * plan.frame_s, 9),

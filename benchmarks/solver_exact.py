@@ -63,10 +63,8 @@ def groups():
     ]:
         yield [make(nodes, seed) for seed in range(seeds)]
     yield from ([workload] for workload in real_workloads())
-    graphs = load_graphs(FIELD_DATA)
-    for family in ("ER_n100_p0.1", "ER_n300_p0.017"):
-        members = [graph for graph in graphs if graph.name.startswith(f"{family}_")][:3]
-        yield [Workload(family, graph.conflicts, graph.weights) for graph in members]
+    graphs = [graph for graph in load_graphs(FIELD_DATA) if "n100_p0.1_" in graph.name][:3]
+    yield [Workload("public, 100 links", graph.conflicts, graph.weights) for graph in graphs]
 
 
 def million_row():

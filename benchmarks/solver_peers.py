@@ -56,7 +56,7 @@ def cp_sat(workload: Workload, groups: list[list[int]], limit_s: float) -> PeerR
 
 
 def chils(workload: Workload, limit_s: float) -> PeerResult:
-    """Its local search alone, which on one core is ahead of its multi-solution mode.
+    """Its local search alone: its multi-solution mode is meant for several cores.
 
     Its clock starts after it has built its graph. Where it overruns, the time is its own figure.
     """

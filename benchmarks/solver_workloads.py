@@ -69,10 +69,10 @@ def real_networks() -> Iterator[tuple[str, Network]]:
 
 
 def real_workloads() -> Iterator[Workload]:
-    """All usable links of each measured network; only the routed ones if there are over 1,000."""
+    """All usable links of each measured network; the routed ones where only positions are known."""
     for name, network in real_networks():
-        arcs = usable_arcs(network)
-        arcs = arcs if len(arcs) <= 1_000 else shortest_routes(network).hops
+        is_layout = name in ("OTNS office", "Intel lab")
+        arcs = shortest_routes(network).hops if is_layout else usable_arcs(network)
         conflicts = conflict_graph(network, arcs.tx, arcs.rx, arcs.high, "receiver")
         yield _weigh(f"{name}, {len(arcs):,} links", conflicts, 0)
 

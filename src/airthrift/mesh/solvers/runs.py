@@ -1,7 +1,7 @@
 """One solve of one graph against a clock, with an upper bound. Kernels run in slices."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
@@ -65,7 +65,7 @@ def run_search(graph: Graph, weights: Floats, clock: Clock, seed: int, is_exact:
 
 
 def _solve(
-    graph: Graph, weights: Floats, stages: list[Stage], clock: Clock, seed: int, is_exact: bool
+    graph: Graph, weights: Floats, stages: Sequence[Stage], clock: Clock, seed: int, is_exact: bool
 ) -> Outcome:
     """Apply the first stage, solve the core that it leaves, and carry the answer back."""
     reducer = reduction.reducer_for(graph)

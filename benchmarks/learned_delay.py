@@ -35,6 +35,15 @@ OTHER_CONDITIONS = {
     "corridor": ({"layout": "corridor"}, {}, {}),
 }
 OTHER_NETWORKS = 6
+ENOUGH_PACKETS = 20
+
+
+class Runs(dict):
+    """Each scheduler's outcome on one network."""
+
+    def __init__(self, outcomes, mean_hops):
+        super().__init__(outcomes)
+        self.mean_hops = mean_hops
 
 
 class Untrained:
@@ -55,7 +64,9 @@ def run_network(deployment, seed, problem=None, conditions=None):
     network = mesh.generate(deployment, seed)
     routed = mesh.Problem(network, mesh.shortest_routes(network), **problem or {})
     scenario = mesh.Scenario.of(routed, mesh.Conditions(slots=SLOTS, **conditions or {}))
-    return {name: scenario.run(scheduler, seed) for name, scheduler in SCHEDULERS.items()}
+    runs = {name: scenario.run(scheduler, seed) for name, scheduler in SCHEDULERS.items()}
+    offered = runs["hetgnn"].nodes.offered[routed.routes.hops.tx]
+    return Runs(runs, np.average(routed.routes.depth, weights=offered))
 
 
 def better(runs):
@@ -78,11 +89,19 @@ def delay_row(label, networks):
 def service_row(label, networks):
     changes = ratios(networks, "hetgnn") - 1
     ours = [runs["hetgnn"] for runs in networks]
+    busy_nodes = [(run.nodes, run.nodes.offered >= ENOUGH_PACKETS) for run in ours]
+    shares = [s for nodes, busy in busy_nodes for s in nodes.delivered[busy] / nodes.offered[busy]]
+    waiting = [
+        (runs["hetgnn"].mean_delay_slots - runs.mean_hops)
+        / (better(runs).mean_delay_slots - runs.mean_hops)
+        for runs in networks
+    ]
     return (
         label,
+        f"{np.mean(waiting) - 1:+.0%}",
         f"{changes.min():+.0%} to {changes.max():+.0%}",
         f"{ratios(networks, 'hetgnn', 'throughput').min():.4f}",
-        f"{min(run.worst_node_delivery for run in ours):.1%}",
+        f"{min(shares):.1%}" if shares else "",
         f"{ratios(networks, 'hetgnn', 'worst_node_delay_slots').mean():.2f}",
         f"{ratios(networks, 'hetgnn', 'p99_delay_slots').mean():.2f}",
         sum(run.dropped + run.collisions for run in ours),
@@ -112,6 +131,7 @@ def main():
     print_table(
         [
             first,
+            "change in waiting",
             "change by network",
             "least throughput ratio",
             "least share a node delivers",

@@ -24,12 +24,13 @@ def symmetric(first, second, size):
 def solved(graph, random, method, time_limit_s):
     weights = random.random(graph.shape[0])
     best = mesh.solve(graph, weights, method=method, time_limit_s=time_limit_s)
-    return SolvedGraph("proved" if best.optimal else "best found", graph, weights, best.weight)
+    name = "proved" if best.optimal else "best found"
+    return SolvedGraph(name, graph, weights, best.weight, best.weight)
 
 
 def family_of(family, degrees, random):
     return [
-        solved(symmetric(*random_graphs.draw_edges(family, n, d, random), n), random, "exact", 0.5)
+        solved(symmetric(*random_graphs.draw_edges(family, n, d, random), n), random, "exact", 1.0)
         for n in SIZES
         for d in degrees * REPEATS
     ]

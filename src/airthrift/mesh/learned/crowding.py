@@ -6,7 +6,7 @@ import numpy as np
 
 from airthrift.compiled import Floats
 from airthrift.mesh.problem import Problem
-from airthrift.mesh.simulation.capacity import link_cliques
+from airthrift.mesh.simulation.capacity import crowded_times
 
 _SHARPNESS = 6
 _REACH = 3
@@ -31,13 +31,16 @@ def utilisation(problem: Problem) -> Utilisation:
     routes, conflicts = problem.routes, problem.conflicts
     carried = routes.carried(problem.network.traffic[routes.hops.tx] * routes.share)
     demand = carried / routes.hops.mean_quality * ~routes.hops.high
-    peak = crowding = link_cliques(problem, demand)
+    times = crowded_times(problem, demand)
+    peak = times.max(axis=0)
     one = np.repeat(np.arange(len(routes)), np.diff(conflicts.indptr))
     for _ in range(_REACH):
         heard, peak = peak[conflicts.indices], peak.copy()
         np.maximum.at(peak, one, heard)
     peak = np.where(peak > 0, peak, 1.0)
-    own, crowding = demand / peak, crowding / peak
-    pressure = crowding**_SHARPNESS
-    price = np.log(0.5 + own * pressure + conflicts @ (own * pressure))
-    return Utilisation(own, crowding, pressure, price)
+    own, (clique, sender, receiver) = demand / peak, (times / peak) ** _SHARPNESS
+    shut_out = (own * clique + conflicts @ (own * clique)) / problem.channels
+    if problem.channels > 1:  # on one channel, a radio's links are a clique like any other
+        shut_out += sender + receiver
+    crowding = times.max(axis=0) / peak
+    return Utilisation(own, crowding, crowding**_SHARPNESS, np.log(0.5 + shut_out))

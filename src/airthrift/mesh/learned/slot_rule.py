@@ -19,13 +19,16 @@ from airthrift.mesh.simulation.step import advance
 from airthrift.mesh.simulation.world import Turn, World
 from airthrift.mesh.solvers.greedy import GreedyWorkspace, greedy_workspace, local_greedy
 
-TERMS = 10
+TERMS = 11
 
 _PRICE_WEIGHT = 8.0
-_PATIENCE_SLOTS = 40.0
+_PATIENCE_SLOTS = 20.0
 """Each so many slots of work in a queue add 1 to its score, so no link can be put off for ever."""
 
 _HIGHEST_SCORE = 300.0
+_AMPLE_CAPACITY = 1e6
+_FILL_WEIGHT = 12.0
+"""A link that would leave its slot partly empty stands back."""
 
 
 class Rule(NamedTuple):
@@ -83,19 +86,20 @@ def choose(rule: Rule, turn: Turn) -> None:
 
 @inline
 def _bid(rule: Rule, turn: Turn, link: int) -> float:
-    moved = max(min(turn.queue[link], turn.capacity[link]), 1.0)
-    work = max(turn.queue[link], 1) / moved
-    _fill_terms(rule, turn, link, work, moved)
+    capacity = min(max(turn.capacity[link], 1.0), _AMPLE_CAPACITY)
+    work = max(turn.queue[link], 1) / capacity
+    _fill_terms(rule, turn, link, work, capacity)
     health = min(turn.health[link], 1.0)  # a failing link must not hold the channel
     score = rule.prior[link] + health * work / _PATIENCE_SLOTS
+    score += _FILL_WEIGHT * min(work - 1, 0.0)
     for term in range(TERMS):
         score += rule.coefficients[link, term] * rule.terms[link, term]
-    bid: float = (moved * health) ** 2 * math.sqrt(work)
+    bid: float = capacity * health**2 * math.sqrt(work)
     return bid * math.exp(min(max(score, -_HIGHEST_SCORE), _HIGHEST_SCORE))
 
 
 @inline
-def _fill_terms(rule: Rule, turn: Turn, link: int, work: float, moved: float) -> None:
+def _fill_terms(rule: Rule, turn: Turn, link: int, work: float, capacity: float) -> None:
     """From the queues of the link, its next two hops, its feeders and its rivals."""
     following = rule.next_hop[link]
     beyond = rule.next_hop[following] if following >= 0 else -1
@@ -113,16 +117,17 @@ def _fill_terms(rule: Rule, turn: Turn, link: int, work: float, moved: float) ->
             waiting += rule.pressure[other]
     terms = rule.terms
     terms[link, 0] = 2.0
-    terms[link, 1] = _saturate(work - 1)
-    terms[link, 2] = _saturate((work - 1) / 6)
-    terms[link, 3] = _saturate(ahead / moved)
-    terms[link, 4] = _saturate(further / moved)
-    terms[link, 5] = _saturate(feeding / moved)
+    terms[link, 1] = _saturate(max(work - 1, 0.0))
+    terms[link, 2] = _saturate(max(work - 1, 0.0) / 6)
+    terms[link, 3] = _saturate(ahead / capacity)
+    terms[link, 4] = _saturate(further / capacity)
+    terms[link, 5] = _saturate(feeding / capacity)
     # These are seldom near 0. Centred, they are learned apart from the constant much sooner.
-    terms[link, 6] = _saturate(around / moved / 6) - 1
-    terms[link, 7] = _saturate(pressed / moved / 2) - 1
-    terms[link, 8] = _saturate(pressed / moved / 12) - 0.5
+    terms[link, 6] = _saturate(around / capacity / 6) - 1
+    terms[link, 7] = _saturate(pressed / capacity / 2) - 1
+    terms[link, 8] = _saturate(pressed / capacity / 12) - 0.5
     terms[link, 9] = _saturate(waiting / 3) - 1
+    terms[link, 10] = 4 * min(work - 1, 0.0)
 
 
 @inline

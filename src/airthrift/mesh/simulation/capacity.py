@@ -44,18 +44,16 @@ def sustainable_rate(problem: Problem, rates: Floats, service: Floats) -> Capaci
     return Capacity(1 / (time * scale), is_proved)
 
 
-def link_cliques(problem: Problem, demand: Floats) -> Floats:
-    """For each link, the time that its busiest clique or radio needs."""
+def crowded_times(problem: Problem, demand: Floats) -> Floats:
+    """For each link, the time that its busiest clique, its sender and its receiver need: 3 rows."""
     hops, unit = problem.routes.hops, (demand.max() or 1.0) / _CLIQUE_RESOLUTION
     cliques = clique_cells(problem, np.round(demand / unit).astype(np.int64)) * unit
     radio = problem.routes.radio_load(demand, len(problem.network))
-    busier_end = np.maximum(radio[hops.tx], radio[hops.rx]) * ~hops.high
-    time: Floats = np.maximum(cliques / problem.channels, busier_end)
-    return time
+    return np.array([cliques / problem.channels, radio[hops.tx], radio[hops.rx]]) * ~hops.high
 
 
 def _low_speed_time(problem: Problem, demand: Floats, at_least: float) -> tuple[float, bool]:
-    crowding = link_cliques(problem, demand)
+    crowding = crowded_times(problem, demand).max(axis=0)
     bound = time = max(float(crowding.max()), at_least)
     core = _core(problem, demand, time * (1 + TOLERANCE))
     graph = problem.conflicts[core][:, core]

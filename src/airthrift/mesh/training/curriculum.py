@@ -22,7 +22,7 @@ def mixed_scenarios(count: int, seed: int) -> list[Scenario]:
 def _draw_scenario(random: np.random.Generator) -> Scenario:
     nodes = round(20 * (MAX_NODES / 20) ** random.random() ** 0.8)
     sinks = 2 if nodes > 60 and random.random() < 0.2 else 1
-    multi_link = round(nodes * random.choice([0.0, 0.05, 0.17], p=[0.45, 0.2, 0.35]))
+    multi_link = round(nodes * random.choice([0.0, 0.05, 0.17], p=[0.55, 0.15, 0.3]))
     is_lossy = random.random() < 0.06
     deployment = Deployment(
         nodes - sinks - multi_link,
@@ -36,6 +36,11 @@ def _draw_scenario(random: np.random.Generator) -> Scenario:
         network,
         shortest_routes(network),
         "receiver" if random.random() < 0.1 else "acknowledged",
-        int(random.choice([1, 2, 4], p=[0.88, 0.06, 0.06])),
+        int(random.choice([1, 2, 4], p=[0.72, 0.14, 0.14])),
     )
-    return Scenario.of(problem, Conditions(load=random.uniform(0.87, 0.95)))
+    conditions = Conditions(
+        load=random.uniform(0.87, 0.95),
+        traffic="bursty" if random.random() < 0.06 else "poisson",
+        fading=random.uniform(2, 8) if random.random() < 0.08 and not is_lossy else None,
+    )
+    return Scenario.of(problem, conditions)

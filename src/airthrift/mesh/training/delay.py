@@ -3,7 +3,8 @@
 By Little's law that is the mean backlog. Rollouts give its slope in each link's coefficients,
 which goes back through the graph network. Lagrange multipliers hold two constraints: overdue
 packets stay rare, so that the mean is not bought by starving a node; and no training network does
-worse than under ``greedy``, so that it is not bought with the rare, awkward networks.
+clearly worse than under ``greedy`` or the untrained rule, so that it is not bought with the rare,
+awkward networks.
 """
 
 from collections.abc import Sequence
@@ -23,7 +24,7 @@ from airthrift.mesh.learned.hetgnn import HetShape, LinkData
 from airthrift.mesh.learned.models import Design, Net
 from airthrift.mesh.learned.padding import pad
 from airthrift.mesh.learned.scoring import mean_load, run
-from airthrift.mesh.learned.slot_rule import TERMS, Rule
+from airthrift.mesh.learned.slot_rule import TERMS, Rule, SlotRule
 from airthrift.mesh.schedulers.weighted import Greedy
 from airthrift.mesh.simulation import Scenario
 from airthrift.mesh.training.batches import Batcher
@@ -39,6 +40,7 @@ _ROOM = (256, 1024, 256, 2048)
 _MOST_NETWORKS = 8
 _EPISODE_SLOTS = 2_500
 _OVERDUE_RATE, _NETWORK_RATE, _HIGHEST_MULTIPLIER = 0.3, 30.0, 30.0
+_RATIO_BOUND = 1.03
 _LONGEST_SLOPE = 0.1
 """A rare pile-up must not outweigh all the other episodes."""
 
@@ -66,11 +68,12 @@ class _Example:
         )
 
     def episode(self, coefficients: Floats, price: float, seed: int) -> tuple[Floats, float, float]:
-        """The slope, the backlog over greedy's on the same arrivals, and the overdue share."""
+        """The slope, the backlog over the reference's, and the overdue share."""
         rule = self.rule._replace(coefficients=coefficients)
         slope, backlog, overdue = probe(self.scenario, rule, self.overdue_age, price, seed)
-        by_greedy = self.scenario.run(Greedy(), seed)
-        reference = by_greedy.mean_backlog + by_greedy.throughput  # as a slot opens
+        rivals = Greedy(), SlotRule(np.zeros_like(coefficients))
+        outcomes = (self.scenario.run(rival, seed) for rival in rivals)
+        reference = min(each.mean_backlog + each.throughput for each in outcomes)  # as slots open
         slope /= max(_LONGEST_SLOPE, float(np.linalg.norm(slope)))
         return (slope, backlog / reference, overdue / backlog) if backlog else (slope, 1.0, 0.0)
 
@@ -110,9 +113,9 @@ class DelayCourse:
         slopes, ratios, shares = zip(*episodes, strict=True)
         trainer.step((graph, load, pad(np.concatenate(slopes), len(graph.links.tx))), rate)
         self._ascend("overdue", 0, _OVERDUE_RATE * (np.mean(shares) - OVERDUE_SHARE))
-        self._ascend("networks", chosen, _NETWORK_RATE * (np.array(ratios) - 1))
+        self._ascend("networks", chosen, _NETWORK_RATE * (np.array(ratios) - _RATIO_BOUND))
         return {
-            "loss: backlog over greedy's": float(np.mean(ratios)),
+            "loss: backlog over the better of greedy and the prior": float(np.mean(ratios)),
             "constraint: overdue share": float(np.mean(shares)),
             "multiplier: overdue": price,
             "multiplier: networks, mean": float(self.multipliers["networks"].mean()),

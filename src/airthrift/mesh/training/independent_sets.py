@@ -46,7 +46,7 @@ class IndependentSetCourse:
         is_shallow = rounds <= FEW_ROUNDS
         shape = ConflictShape(rounds, 32, 8) if is_shallow else ConflictShape(rounds, 16, 4)
         self.design = Design("independent-set", shape)
-        self.learning_rate = 3e-3 if is_shallow else 1e-3
+        self.learning_rate = 3e-3 if is_shallow else 3e-4
         self.loss: Loss[Net] = _loss
         self.multipliers: dict[str, Floats] = {}
 

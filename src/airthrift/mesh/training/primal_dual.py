@@ -25,7 +25,7 @@ from airthrift.mesh.simulation.step import advance
 from airthrift.mesh.simulation.world import World
 from airthrift.mesh.training.batches import Batcher
 
-DEFAULT_STEPS = 250
+DEFAULT_STEPS = 180
 SLOTS_A_LESSON = 8
 TOLERANCE = 1e-3
 """The mean violation at which a multiplier stops growing."""

@@ -34,7 +34,7 @@ def reproduce(
     placement: Placement,
     training_seed: int = 0,
     steps: int = DEFAULT_STEPS,
-    slots: int = 200,
+    slots: int = 100,
 ) -> list[dict[str, object]]:
     """One of ``MODELS`` on the deployment of ``seed``: a row for each output, decoded and raw.
 

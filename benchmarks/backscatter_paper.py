@@ -60,7 +60,7 @@ def scores(pick):
         "ratio of shortfalls",
     )
     cases = [("RF", ADAPTATION, each) for each in OBJECTIVES]
-    for energy, experiment, objective in cases + [("M5e", "battery", x) for x in (0.2, 0.5, 0.9)]:
+    for energy, experiment, objective in cases + [("M5e", "battery", x) for x in (0.2, 0.3, 0.9)]:
         ours, theirs = (
             pick(experiment, objective=objective, controller=name)
             for name in ("airthrift", "rascatter")
@@ -72,10 +72,13 @@ def scores(pick):
 
 
 def baselines(pick):
-    names = ("monolithic", "feedback", "mobirate-lowered", "blink-lowered", "mobirate", "blink")
+    names = ("airthrift", "rascatter", "monolithic", "feedback")
+    names += ("mobirate-lowered", "blink-lowered", "mobirate")
     yield "objective", *names
     for objective in OBJECTIVES:
-        groups = (pick(ADAPTATION, objective=objective, controller=name) for name in names)
+        groups = (
+            pick("B: other baselines", objective=objective, controller=name) for name in names
+        )
         yield f"{objective:.0%}", *(cell(rows, "score") for rows in groups)
 
 
@@ -87,7 +90,7 @@ def battery(pick):
         "bits per supply joule, over rascatter's",
     )
     theirs = pick("battery", objective=0.3, controller="rascatter")
-    for name in ("airthrift", "oracle", "rascatter", "feedback", "mobirate-lowered", "mobirate"):
+    for name in ("airthrift", "oracle", "rascatter", "feedback", "mobirate"):
         rows = pick("battery", objective=0.3, controller=name)
         gain = cell(paired(rows, theirs, "bits_per_supply_joule", np.divide), "pair", ".2f")
         yield name, cell(rows, "goodput_ratio", ".2f"), cell(rows, "mean_power_w", ".2f"), gain
@@ -160,10 +163,9 @@ def networks(pick):
         "no penalties": pick("ablation: monotonicity"),
         "monolithic": pick("ablation: modularity"),
     }
-    for conv, dense in (1, 1), (4, 1), (1, 6), (4, 6):
-        groups[f"{conv} CONV, {dense} FC"] = pick(
-            "A: complexity", conv_layers=conv, dense_layers=dense
-        )
+    for conv in 1, 4:
+        groups[f"{conv} CONV, 1 FC"] = pick("A: complexity", conv_layers=conv)
+    groups["1 CONV, 6 FC"] = pick("A: depth")
     measures = ("amplitude_error", "rate_accuracy", "goodput_violations", "delay_violations")
     for label, rows in groups.items():
         yield (
@@ -206,7 +208,7 @@ def motion(pick):
         ("after a stop", "reached_in_5_s"),
         ("moving in an untrained room", "reached_in_25_s"),
     ]
-    for name in ("rascatter", "airthrift", "mobirate-lowered", "blink-lowered"):
+    for name in ("rascatter", "airthrift", "mobirate-lowered"):
         yield name, *(cell(pick(f"E: {part}", controller=name), x, ".0%") for part, x in columns)
 
 

@@ -1,3 +1,5 @@
+from .closed_loop import hold as hold
+from .controllers import make_controller as make_controller
 from .link import Capabilities as Capabilities
 from .link import Channel as Channel
 from .link import Controller as Controller
@@ -7,3 +9,6 @@ from .link import PowerLimits as PowerLimits
 from .link import Rate as Rate
 from .link import Reader as Reader
 from .link import Setting as Setting
+from .physics.scenario import Scenario as Scenario
+from .physics.scenario import load_scenario as load_scenario
+from .readers.simulated import SimulatedReader as SimulatedReader

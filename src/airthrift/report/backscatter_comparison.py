@@ -18,8 +18,10 @@ def comparison_page(
 ) -> str:
     """``result`` holds a comparison's fields, and ``traces`` the intervals of its first room."""
     energy = "RF" if result["reader_profile"] == "rf" else "supply"
-    bars = chart(partial(_draw_bars, result["controllers"], energy))
-    course = chart(partial(_draw_course, traces, target), height_in=5.5) if traces else ""
+    bars = chart(partial(_draw_bars, result["controllers"], energy), width_in=11.4)
+    course = (
+        chart(partial(_draw_course, traces, target), width_in=11.4, height_in=5.5) if traces else ""
+    )
     return render("backscatter_comparison.html", energy=energy, bars=bars, course=course, **result)
 
 

@@ -1,8 +1,10 @@
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from airthrift.backscatter.comparison.ablation import ablation, tuned_trial
 from airthrift.backscatter.comparison.aggregation import aggregate
 from airthrift.backscatter.comparison.oracle import Stage, oracle
 from airthrift.backscatter.comparison.relocation import reaching_s, relocation, settling_s
@@ -10,8 +12,10 @@ from airthrift.backscatter.comparison.trials import Contest, trial
 from airthrift.backscatter.control.baselines import Constant
 from airthrift.backscatter.control.energy import M5E, RF_ONLY
 from airthrift.backscatter.link import Setting
+from airthrift.backscatter.neural.rascatter import Tuning
 from airthrift.backscatter.physics.scenario import SCENARIOS
 from airthrift.backscatter.readers.simulated import RATES
+from airthrift.study.definition import read_study
 
 SEEDS = range(4)
 
@@ -74,3 +78,20 @@ def test_rows_are_averaged_by_group_over_the_runs_that_have_a_value():
     rows = [{"name": "a", "x": x, "y": None} for x in (1, 2, 3, None)]
     estimates = aggregate(rows, "name", ["x", "y"])["a"]
     assert (f"{estimates['x']:.2f}", f"{estimates['y']:.2f}") == ("2.00 ± 2.48", "-")
+
+
+def test_an_ablation_trains_a_network_without_the_part_and_tests_it():
+    row = ablation(0, samples=200, conv_layers=1, dense_layers=1, weighting=False, steps=300)
+    assert row["weights"] == 14 + 48 + (100 + 22) + (110 + 44)
+    assert row["amplitude_error"] < 0.15
+    assert row["goodput_violations"] < 0.01
+
+
+def test_a_lower_threshold_refines_more_often():
+    low, high = (tuned_trial("cluttered", 0.6, 0, Tuning(threshold=x)) for x in (0.01, 0.9))
+    assert low["refinements"] > high["refinements"] == 0
+
+
+def test_the_study_of_the_paper_names_real_tasks_and_parameters():
+    study = read_study(Path(__file__).parents[3] / "studies" / "rascatter.toml")
+    assert {run.experiment[0] for run in study.runs} >= set("ABCDEF")

@@ -5,11 +5,16 @@ import zipfile
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from airthrift.backscatter.formats.sample_files import read_samples
 from airthrift.backscatter.formats.samples import Sample, SampleSet, by_position, write_samples
 from airthrift.backscatter.link import Channel
+from airthrift.backscatter.training.curve_fitting import fit_goodput_model
+from airthrift.backscatter.training.selection import informative
 from airthrift.errors import InputError
+from tests.damage import damaged, survives
 
 
 def numbers(tail="-12 -55 0.2 1 0.5 14"):
@@ -122,3 +127,22 @@ def test_a_bad_sweep_names_the_cause(tmp_path, text, cause):
     (tmp_path / "sweep").write_text(text)
     with pytest.raises(InputError, match=cause):
         read_samples(tmp_path / "sweep")
+
+
+GOOD = [
+    "position,power,rate,goodput,rssi,delay\na,20,FM0,4.5,-31,0.25\na,30,M2,21,-24,0.5\n",
+    '{"format": "airthrift-samples", "version": 1, "reference_dbm": 30, "samples": [{"sample": '
+    '"a", "position": "b", "reads_per_s": 4, "amplitude": 0.5, "power_up_s": 0.2}]}',
+    numbers().decode(),
+]
+
+
+@given(st.sampled_from(GOOD).flatmap(damaged))
+def test_a_damaged_file_gives_a_usable_model_or_our_own_error(tmp_path, text):
+    def learn():
+        if samples := informative(read_samples(tmp_path / "samples").samples):
+            amplitude, _ = fit_goodput_model(samples).predict(samples[0].channel, 5)
+            assert 0 < amplitude <= 1
+
+    (tmp_path / "samples").write_text(text)
+    survives(learn)

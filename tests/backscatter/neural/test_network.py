@@ -3,6 +3,7 @@ import jax
 import numpy as np
 import pytest
 from scipy.signal import correlate
+from scipy.special import softmax
 from scipy.stats import norm
 
 from airthrift.backscatter.link import Channel
@@ -84,3 +85,12 @@ def test_the_shipped_deviation_covers_about_two_thirds_of_the_errors():
         mean, deviation, *_ = forward(SCALING.inputs(sample.channel, sample.reads_per_s))
         within.append(abs(sample.amplitude - mean) < deviation)
     assert 0.55 < np.mean(within) < 0.9
+
+
+def test_weighting_is_a_softmax_over_the_scores_plus_the_residual():
+    layer, raw = NETWORK.weighting, np.linspace(-1, 1, 5, dtype=np.float32)
+    encoded, scores = (
+        np.array(x.weight) @ raw + np.array(x.bias) for x in (layer.encode, layer.score)
+    )
+    expected = encoded * (1 + 8 * softmax(scores / np.sqrt(8)))
+    np.testing.assert_allclose(eqx.filter_jit(layer)(raw), expected, rtol=1e-4, atol=1e-6)

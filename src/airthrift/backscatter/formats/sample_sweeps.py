@@ -37,7 +37,9 @@ def parse_sweep(text: str, source: str, labelled: bool) -> SampleSet:
         raise InputError(f"{source}: more than the limit of {MAX_SAMPLES:,} samples")
     _refuse_other_units(table)
     goodputs = table.numbers("reads_per_s", 0.0, MAX_READS_PER_S)
-    positions = table.text("position", default="").to_list()
+    positions = (
+        table.text("position", default="").str.normalize("NFKC").str.to_lowercase().to_list()
+    )
     names = table.text("sample", default="").to_list()
     rssis_dbm = _at_full_power(table, "rssi_dbm", goodputs, positions)
     if "probe_rssi_dbm" in table:

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -106,15 +107,16 @@ class RascatterController(Controller):
     def _plan(self, target: float) -> None:
         """Tags are polled in turn, so the network is asked for one tag's share of the target."""
         tuning = self._tuning
+        ask = cache(lambda goodput: self._predict(self._inputs(goodput)))
         self._target, self._objective = target, target / self._tags
         if tuning.step_share:
             self._objective = most_efficient_goodput(
-                lambda goodput: self._predict(self._inputs(goodput))[0],
+                lambda goodput: ask(goodput)[0],
                 self._objective,
                 tuning.step_share,
                 max_rounds=tuning.max_rounds,
             )
-        self._outputs = self._predict(self._inputs(self._objective))
+        self._outputs = ask(self._objective)
         self._recent.clear()
 
     def _has_strayed(self) -> bool:

@@ -35,6 +35,7 @@ def connect(place: str, limits: PowerLimits, seed: int = 0) -> "ReplayedReader":
     positions = by_position(data.samples)
     if not position and len(positions) == 1:
         position = next(iter(positions))
+    position = position if position in positions else position.lower()
     if position not in positions:
         known = ", ".join(list(positions)[:20])
         raise InputError(f"{path}: name a position after the file, as FILE#POSITION: {known}")

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import tsch_sim
 from harness import FIELD_DATA, print_table
@@ -18,18 +19,41 @@ from airthrift.mesh.export.motes import Fleet
 from airthrift.mesh.export.tsch_sim import tsch_sim_bundle
 
 TARGET = 0.99
-INTERVALS_S = (10.0, 3.0, 2.0, 1.54, 1.1)
-WARM_UP_S, MEASURED_S, DRAIN_S = 600, 200, 20
+ORCHESTRA_INTERVALS_S = (10.0, 3.0, 2.0, 1.54, 1.3, 0.77)
+OUR_INTERVALS_S = (*ORCHESTRA_INTERVALS_S, 0.65, 0.6)
+WARM_UP_S, MEASURED_S, DRAIN_S = 500, 200, 20
 REPORT_TIMES = ("random", "frame start", "first cell")
 CHOICES = {
-    "rule": ("rpl_ns", "rpl_storing", "sender_based", "link_based"),
-    "ORCHESTRA_UNICAST_PERIOD": (3, 2, 5, 7),
-    "ORCHESTRA_ROOT_PERIOD": (3, 0, 2, 5, 7),
-    "ORCHESTRA_COMMON_SHARED_PERIOD": (61, 31, 127),
+    "rule": ("rpl_storing", "rpl_ns", "sender_based", "link_based"),
+    "ORCHESTRA_UNICAST_PERIOD": (3, 2, 5),
+    "ORCHESTRA_ROOT_PERIOD": (2, 0, 3, 5),
+    "ORCHESTRA_COMMON_SHARED_PERIOD": (61, 31),
     "MAC_MAX_BE": (2, 3, 5),
     "MAC_MAX_RETRIES": (31, 7),
-    "MAC_QUEUE_SIZE": (32, 8),
 }
+
+# The simulator's own packet source runs on timers, and its timer heap loses its order whenever one
+# is cancelled, as RPL's often are. That would offer Orchestra a fraction of the load. So reports
+# are made here by slot number: like that source, at a random moment of each interval.
+TRAFFIC_SCRIPT = """
+const { config, network } = state, due = new Map();
+const first = config.APP_WARMUP_PERIOD_SEC, period = config.APP_PACKET_PERIOD_SEC;
+const last = config.SIMULATION_DURATION_SEC - config.APP_COOLDOWN_PERIOD_SEC;
+let seed = 1;
+const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
+for (let start = first; start < last; start += period) {
+  for (const node of [...network.nodes.values()].slice(1)) {
+    const slot = Math.ceil(((start + random() * period) * 1e6) / config.MAC_SLOT_DURATION_US);
+    due.set(slot, [...(due.get(slot) || []), node]);
+  }
+}
+function report(node) {
+  const packet = new state.pkt.Packet(node, 1, config.APP_PACKET_SIZE);
+  packet.seqnum = ++node.seqnum_generator;
+  node.add_app_packet(packet);
+}
+return Object.fromEntries([...due].map(([slot, nodes]) => [slot, () => nodes.forEach(report)]));
+"""
 
 
 def traffic(interval_s, warm_up_s):
@@ -42,26 +66,26 @@ def traffic(interval_s, warm_up_s):
 
 
 def figures(run):
-    return f"{run.delivery:.1%}, {run.mean_latency_s:.2f} s, {run.duty_cycle:.1%}"
+    offered = f"{run.total('app_num_tx') / MEASURED_S:.0f}/s"
+    shares = f"{offered}, {run.delivery:.1%} ({run.worst_delivery:.1%})"
+    return f"{shares}, {run.mean_latency_s:.2f} s, {run.duty_cycle:.1%}"
 
 
-def orchestra_settings(tuning, nodes):
+def orchestra_settings(tuning):
     """RPL and Orchestra on the export's links and channels. Nodes never drift out of sync."""
     rule = tuning["rule"].replace("sender_based", "rpl_storing")
     rules = ["eb_per_time_source", f"unicast_per_neighbor_{rule}", "default_common"]
     if tuning["ORCHESTRA_ROOT_PERIOD"]:
         rules.insert(1, "special_for_root")
     return tuning | {
-        "SIMULATION_SCRIPT_FILE": None,
+        "SIMULATION_SCRIPT_FILE": "traffic.js",
         "SCHEDULING_ALGORITHM": "Orchestra",
         "ORCHESTRA_RULES": [f"orchestra_rule_{name}" for name in rules],
         "ORCHESTRA_UNICAST_SENDER_BASED": tuning["rule"] == "sender_based",
         "ROUTING_ALGORITHM": "RPL",
+        "MAC_QUEUE_SIZE": 32,
         "MAC_START_JOINED": False,
         "MAC_EB_PERIOD_SEC": 4,
-        "MAC_KEEPALIVE_TIMEOUT_SEC": 60,
-        "APP_PACKETS_GENERATE_ALWAYS": True,
-        "NODE_TYPES": [{"NAME": "node", "COUNT": nodes, "APP_PACKETS": {"TO_ID": 1}}],
     }
 
 
@@ -94,9 +118,10 @@ class Bench:
 
         @cache
         def rated(items):
-            settings = orchestra_settings(dict(items), len(self.plan.ids))
+            settings = orchestra_settings(dict(items))
             run = self.run(**settings, **traffic(interval_s, WARM_UP_S))
-            return -min(run.delivery, TARGET), run.mean_latency_s, figures(run)
+            shortfalls = (max(TARGET - share, 0) for share in (run.delivery, run.worst_delivery))
+            return *shortfalls, run.mean_latency_s, figures(run)
 
         for name, values in CHOICES.items():
             tunings = (tuning | {name: value} for value in values)
@@ -105,7 +130,7 @@ class Bench:
 
     def ours(self):
         rounds = mesh.plan(self.network, mesh.PlanOptions(max_queue=6))
-        cases = [("default", self.plan, each) for each in (*INTERVALS_S, self.plan.frame_s)]
+        cases = [("default", self.plan, each) for each in OUR_INTERVALS_S]
         for name, plan, interval_s in [*cases, ("`--max-queue 6`", rounds, rounds.frame_s)]:
             export_plan(plan, "tsch-sim").write(self.folder)
             runs = (self.run(REPORT_AT=when, **traffic(interval_s, 1)) for when in REPORT_TIMES)
@@ -113,8 +138,9 @@ class Bench:
 
     def orchestra(self):
         export_plan(self.plan, "tsch-sim").write(self.folder)
+        (Path(self.folder) / "traffic.js").write_text(TRAFFIC_SCRIPT)
         tuning = {name: values[0] for name, values in CHOICES.items()}
-        for interval_s in (*INTERVALS_S, self.plan.frame_s):
+        for interval_s in ORCHESTRA_INTERVALS_S:
             tuning, result = self.tuned_orchestra(interval_s, tuning)
             yield f"{interval_s:g} s", result, " ".join(map(str, tuning.values()))
 
@@ -126,6 +152,6 @@ if __name__ == "__main__":
         grenoble = mesh.read_network(FIELD_DATA / "mesh" / "grenoble.k7.gz", sinks=["0"])
         bench = Bench(grenoble, scratch)
         print_table(["plan", "collisions", "delivery", "worst node", "latency"], bench.checks())
-        print("\nDelivery, mean latency and radio duty cycle")
+        print("\nPackets offered, delivery (of the worst node), mean latency and radio duty cycle")
         print_table(["plan", "interval", *REPORT_TIMES], bench.ours())
         print_table(["interval", "Orchestra", " ".join(CHOICES)], bench.orchestra())

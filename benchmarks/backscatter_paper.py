@@ -155,7 +155,6 @@ def networks(pick):
         "rate right",
         "falls with goodput",
         "falls with delay",
-        "score",
     )
     groups = {
         "the paper's: 2 CONV, 3 FC": pick("ablation: weighting", weighting=True),
@@ -172,7 +171,6 @@ def networks(pick):
             label,
             rows[0]["weights"],
             *(cell(rows, x, ".1%") for x in measures),
-            cell(rows, "score"),
         )
 
 

@@ -126,3 +126,11 @@ def test_an_empty_field_is_searched_with_pauses():
     summary = hold(*start(replace(SCENARIOS["shelf"], distance_m=50)), Goal(10), 120)
     assert summary.best_reads_per_s == 0
     assert summary.duty_cycle < 0.5
+
+
+def test_a_tag_that_is_slow_to_charge_is_not_taken_for_a_noisy_one():
+    seen = intervals(
+        *start(Scenario(distance_m=1.9, reflectors=0, tilt_deg=0, noise_dbm=-70)), Goal(1), 60
+    )
+    assert sum(each.total_reads for each in seen) > 50
+    assert {each.setting.rate for each in seen} == {RATES[0]}

@@ -33,7 +33,14 @@ def test_a_plan_meets_the_demand_within_the_latency(demand, latency_s, lowest):
 
 def test_the_pacer_makes_up_a_shortfall_but_forgets_it_with_a_new_target():
     pacer = Pacer()
-    assert pacer.demand(100) == 100
+    assert pacer.demand(100) == pytest.approx(100, 0.01)
     pacer.record(1, 40)
     assert pacer.demand(100) > 130
-    assert pacer.demand(50) == 50
+    assert pacer.demand(50) == pytest.approx(50, 0.02)
+
+
+def test_at_a_low_target_the_wait_for_a_burst_is_not_written_off():
+    pacer = Pacer()
+    pacer.demand(0.5)
+    pacer.record(40, 0)
+    assert pacer.owed == 20

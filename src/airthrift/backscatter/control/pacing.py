@@ -1,9 +1,11 @@
 """Keeping the average on target: reads owed are made up, and reads in hand buy a rest."""
 
 _SLOW_S, _FAST_S = 12.0, 1.5
-_NOISE_READS, _GENTLE = 7.0, 0.03
+_NOISE_READS, _GENTLE = 7.0, 0.04
+_LEAD_READS = 6.0  # staying one burst ahead, since a run may end just before the next
 _ROOM_S, _ROOM_SHARE = 2.5, 0.05
 _MEMORY_S, _MEMORY_READS = 10.0, 200.0
+_LEAST_MEMORY_READS = 30.0  # or the wait for one burst would be written off at a low target
 
 
 class Pacer:
@@ -21,7 +23,7 @@ class Pacer:
         """
         if target != self.target:
             self.target, self.owed = target, 0.0
-        gentle = min(max(self.owed / _SLOW_S, -_GENTLE * target), _GENTLE * target)
+        gentle = min(max((self.owed + _LEAD_READS) / _SLOW_S, -_GENTLE * target), _GENTLE * target)
         urgent = self.owed - min(max(self.owed, -_NOISE_READS), _NOISE_READS)
         return max(target + gentle + urgent / self._fast_s, 0.05 * target)
 
@@ -35,7 +37,8 @@ class Pacer:
         self._fast_s = max(_FAST_S, 1.5 * elapsed_s)  # slower than a cycle, or it would swing
         self._asked += self.target * elapsed_s
         owed = self.owed + self.target * elapsed_s - reads
-        self.owed = min(max(owed, -self._most_credit), self.target * _MEMORY_S)
+        most_debt = max(self.target * _MEMORY_S, _LEAST_MEMORY_READS)
+        self.owed = min(max(owed, -self._most_credit), most_debt)
 
     @property
     def _most_credit(self) -> float:

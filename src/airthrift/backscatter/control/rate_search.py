@@ -26,7 +26,7 @@ class RateSearch:
         self._speeds = [1.0 / exchange(rate).read_s for rate in rates]
         self._loss = math.nan
         self._wait_s = self._due_s = _FIRST_WAIT_S
-        self._reads = self._expected = self._carrier_s = 0.0
+        self._reads = self._replies = self._expected = self._carrier_s = 0.0
 
     def watch(self, seen: Observation, struggling: bool) -> None:
         """Follow an ordinary interval, and start a trial if another rate might be better."""
@@ -48,18 +48,24 @@ class RateSearch:
         """Follow an interval of the trial. Return the gain in goodput if the rival took over."""
         self._reads += seen.total_reads
         self._expected += expected_reads
+        if 0.0 <= seen.channel.loss < 1.0:
+            self._replies += seen.total_reads / (1.0 - seen.channel.loss)
         self._carrier_s += seen.carrier_s
         if self.rival is None or (
             self._expected < _EVIDENCE_READS and self._carrier_s < _EVIDENCE_S
         ):
             return 1.0
         gain = (self._reads + 1.0) / (self._expected + 1.0)
+        if self._replies and not math.isnan(self._loss):
+            # Losses say more than a few bursts' count does.
+            delivered = self._speeds[self.rival] * self._reads / self._replies
+            gain = delivered / (self._speeds[self.current] * max(1.0 - self._loss, 0.05))
         won = gain > _WORTHWHILE
         if won:
             self.current, self._loss = self.rival, math.nan
         self._wait_s = _FIRST_WAIT_S if won else min(3.0 * self._wait_s, _LONGEST_WAIT_S)
         self._due_s, self.rival = self._wait_s, None
-        self._reads = self._expected = self._carrier_s = 0.0
+        self._reads = self._replies = self._expected = self._carrier_s = 0.0
         return gain if won else 1.0
 
     def _slower_could_win(self, struggling: bool) -> bool:

@@ -7,9 +7,10 @@ from dataclasses import replace
 from airthrift.backscatter.link import Capabilities, Channel, Goal, Observation, Setting
 
 _PROBE_S, _SHORT_PROBE_S, _SCAN_S = 1.0, 0.05, 0.1
+_GARBLED = 3  # one lost reply at the edge of a probe says little
 _MAX_PROBES, _SLOW_FOLLOW_UPS = 3, 6
-_WARM_UPS_DB, _WARM_UP_READS = (-12.0, -10.0, -8.0, -6.0), 4.0
-_PATIENCE_S, _TIRED_S = 4.0, 20.0
+_WARM_UPS_DB, _WARM_UP_READS = (-11.0, -9.0, -6.0, -4.0), 4.0
+_PATIENCE_S, _SLOW_PATIENCE_S, _TIRED_S = 2.0, 12.0, 20.0
 _ENERGY_SHARE = 0.005
 _SOONEST_S, _LATEST_S = 10.0, 60.0
 _LONGEST_RESCAN = 16
@@ -26,13 +27,16 @@ class Search:
         self._able = able
         self._warm_ups_db = list(_WARM_UPS_DB) if warm_up else []
         self._silent_s = self._carrier_s = 0.0
-        self._answered = 0
+        self._answered = self._garbled = 0
         self._reads: Counter[str] = Counter()
 
     @property
     def rate_index(self) -> int:
-        """A slower rate may be the only one heard, so silence moves on through the rates."""
-        return int(self._silent_s / _PATIENCE_S) % len(self._able.rates)
+        """A slower rate may be the only one heard, so garbled replies or silence try the next."""
+        patience_s = _SLOW_PATIENCE_S if self._able.measures_power_up else _PATIENCE_S
+        return (int(self._silent_s / patience_s) + self._garbled // _GARBLED) % len(
+            self._able.rates
+        )
 
     def setting(self, goal: Goal) -> Setting:
         """A tag that stores energy needs long probes. An empty field is looked at less often."""
@@ -51,7 +55,13 @@ class Search:
             self._warm_ups_db = [] if seen.total_reads else self._warm_ups_db[1:]
             return None
         if not seen.total_reads:
-            self._silent_s += seen.elapsed_s
+            if self._answered:  # between two bursts of a slow tag
+                self._carrier_s += seen.carrier_s
+            else:
+                self._silent_s += seen.elapsed_s
+                self._garbled += seen.channel.loss == 1.0
+            if self._carrier_s > _TIRED_S:  # it has left
+                self._answered, self._carrier_s, self._reads = 0, 0.0, Counter()
             return None
         self._answered += 1
         self._carrier_s += seen.carrier_s

@@ -19,8 +19,8 @@ from airthrift.mesh.export.motes import Fleet
 from airthrift.mesh.export.tsch_sim import tsch_sim_bundle
 
 TARGET = 0.99
-ORCHESTRA_INTERVALS_S = (10.0, 3.0, 2.0, 1.54, 1.3, 0.77)
-OUR_INTERVALS_S = (*ORCHESTRA_INTERVALS_S, 0.65, 0.6)
+ORCHESTRA_INTERVALS_S = (10.0, 3.0, 2.0, 1.54)
+OUR_INTERVALS_S = (*ORCHESTRA_INTERVALS_S, 0.77, 0.65, 0.6)
 WARM_UP_S, MEASURED_S, DRAIN_S = 500, 200, 20
 REPORT_TIMES = ("random", "frame start", "first cell")
 CHOICES = {

@@ -30,12 +30,17 @@ def cliques(workload: Workload) -> list[list[int]]:
     return list(nx.find_cliques(nx.from_scipy_sparse_array(workload.conflicts)))
 
 
-def highs(workload: Workload, groups: list[list[int]], limit_s: float) -> PeerResult:
+def constraints(workload: Workload, groups: list[list[int]]) -> LinearConstraint:
+    """At most one of each group."""
     starts = np.cumsum([0, *map(len, groups)])
     rows = sparse.csr_array(
         (np.ones(starts[-1]), np.concatenate(groups), starts), (len(groups), len(workload.weights))
     )
-    model = {"constraints": LinearConstraint(rows, ub=1), "integrality": 1, "bounds": Bounds(0, 1)}
+    return LinearConstraint(rows, ub=1)
+
+
+def highs(workload: Workload, groups: list[list[int]], limit_s: float) -> PeerResult:
+    model = {"constraints": constraints(workload, groups), "integrality": 1, "bounds": Bounds(0, 1)}
     started = perf_counter()
     result = milp(-workload.weights, **model, options={"mip_rel_gap": 0, "time_limit": limit_s})
     return PeerResult(perf_counter() - started, -(result.fun or 0.0), result.status == 0)

@@ -2,10 +2,29 @@
 
 from time import perf_counter
 
+import numpy as np
 from harness import print_table
-from solver_workloads import dense_workload, deploy, real_networks, sparse_workload, timed_solve
+from scipy.optimize import Bounds, milp
+from solver_peers import cliques, constraints
+from solver_workloads import (
+    Workload,
+    dense_workload,
+    deploy,
+    real_networks,
+    sparse_workload,
+    timed_solve,
+)
 
-from airthrift.mesh import Conditions, Problem, Scenario, generate, scheduler_named, shortest_routes
+from airthrift.mesh import (
+    Conditions,
+    PlanOptions,
+    Problem,
+    Scenario,
+    generate,
+    plan,
+    scheduler_named,
+    shortest_routes,
+)
 
 SCHEDULERS = ("greedy", "search", "exact", "maxweight")
 
@@ -32,6 +51,48 @@ def slot_rows():
         yield slot_row(name, network, "acknowledged", 5_000)
 
 
+class Highs:
+    """Solves the same slots as ``exact`` does, with SciPy's ``milp``."""
+
+    def start(self, problem, seed):
+        graph = Workload("", problem.conflicts, np.ones(len(problem.routes)))
+        rows = constraints(graph, cliques(graph))
+        self.solving_s = 0.0
+
+        def choose(state):
+            started, bounds = perf_counter(), Bounds(0, state.weight > 0)
+            result = milp(-state.weight, constraints=rows, integrality=1, bounds=bounds)
+            self.solving_s += perf_counter() - started
+            return np.flatnonzero(result.x > 0.5)
+
+        return choose
+
+
+def driver_rows():
+    """Our whole call against the time that HiGHS spends solving inside the same call."""
+    network = deploy(600, 30, 1 / 6, 0)
+    scenario = Scenario.of(Problem(network, shortest_routes(network)), Conditions(slots=300))
+    jobs = {
+        "planning 600 nodes": lambda each: plan(
+            network, PlanOptions(routes="shortest"), scheduler=each
+        ),
+        "simulating 300 slots": scenario.run,
+    }
+    for name, job in jobs.items():
+        ours, peer = scheduler_named("exact"), Highs()
+        job(ours)
+        started = perf_counter()
+        job(ours)
+        ours_s = perf_counter() - started
+        job(peer)
+        yield (
+            name,
+            f"{ours_s * 1e3:.1f}",
+            f"{peer.solving_s * 1e3:.0f}",
+            f"{peer.solving_s / ours_s:.0f}x",
+        )
+
+
 def limit_rows():
     """Milliseconds taken under each limit, in the worst of three runs."""
     for workload in (dense_workload(10_000), dense_workload(100_000), sparse_workload(300_000)):
@@ -46,4 +107,5 @@ def limit_rows():
 if __name__ == "__main__":
     titles = ["network", "rule", *(f"{name} (µs)" for name in SCHEDULERS), "unproved slots"]
     print_table(titles, slot_rows())
+    print_table(["job", "with exact (ms)", "HiGHS (ms)", "lead"], driver_rows())
     print_table(["graph", "method", "limit 0", "10 ms", "50 ms", "200 ms", "1 s"], limit_rows())

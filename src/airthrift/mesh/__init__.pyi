@@ -1,5 +1,7 @@
 from .deployment import Deployment as Deployment
 from .deployment import generate as generate
+from .export import export_plan as export_plan
+from .export import read_addresses as read_addresses
 from .formats import read_network as read_network
 from .formats import write_network as write_network
 from .formats.graphs import from_networkx as from_networkx
@@ -7,10 +9,13 @@ from .formats.graphs import to_networkx as to_networkx
 from .interference import conflict_graph as conflict_graph
 from .network import Links as Links
 from .network import Network as Network
+from .placement import advise as advise
 from .planning import plan as plan
 from .problem import Problem as Problem
 from .problem import Scheduler as Scheduler
 from .problem import SlotState as SlotState
+from .replanning import changes_between as changes_between
+from .replanning import replan as replan
 from .routing import Routes as Routes
 from .routing import shortest_routes as shortest_routes
 from .schedulers.registry import scheduler_named as scheduler_named

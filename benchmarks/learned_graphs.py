@@ -1,5 +1,7 @@
 """The conflict-graph models against the optimum: ``python benchmarks/learned_graphs.py``."""
 
+from dataclasses import replace
+
 import numpy as np
 from harness import FIELD_DATA, print_table
 from mwis_graphs import SolvedGraph, load_graphs
@@ -77,6 +79,9 @@ def main():
     }
     titles = ["method", "rounds", "bytes a node", "decoder rounds", *sets]
     print_table(titles, (row(name, net, sets) for name, net in nets.items()))
+    published = [replace(graph, optimum=graph.published) for graph in sets["500 public"]]
+    ratios = [f"{score(published, model.net)[0]:.4f}" for model in (deep, shallow)]
+    print("\nAgainst the optima as published, `gnn` and `gnn-3`:", *ratios)
     for name, graphs in list(sets.items())[1:]:
         proved = sum(graph.name == "proved" for graph in graphs)
         print(f"\n{name}: {proved} of {len(graphs)} optima proved; the rest are the best found.")

@@ -2,10 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from airthrift import api
-from airthrift.api.mesh.setup import Setup
+from airthrift import api, mesh
 from airthrift.mesh.training import loop
-from airthrift.mesh.training.recipes import Recipe
 
 EDGES = "src,dst,pdr\na,s,0.9\nb,a,1\n<b>c,b,1\nd,s,1\nx,y,1\n"
 NETWORK = ("net.csv", "--sink", "s")
@@ -107,7 +105,9 @@ def test_an_interrupted_training_resumes_to_the_same_model(mesh_cli, monkeypatch
 
     monkeypatch.setattr(loop, "CHECKPOINT_EVERY_S", 0)
     with pytest.raises(KeyboardInterrupt):
-        api.mesh.train("net.csv", Recipe(steps=6), Setup(["s"]), output="cut", progress=interrupt)
+        api.mesh.train(
+            "net.csv", mesh.Recipe(steps=6), api.mesh.Setup(["s"]), output="cut", progress=interrupt
+        )
     assert "other settings" in mesh_cli("train", *NETWORK, "--steps", 7, "-o", "cut").stderr
     resumed = mesh_cli("train", *NETWORK, "--steps", 6, "-o", "cut", "--json").json
     whole = mesh_cli("train", *NETWORK, "--steps", 6, "-o", "whole", "--json").json

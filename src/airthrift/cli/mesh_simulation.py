@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from airthrift import api
+from airthrift import api, mesh
 from airthrift.cli import mesh_options as option
 from airthrift.cli.console import (
     JsonOption,
@@ -25,7 +25,7 @@ app = typer.Typer()
 
 _NAMES = (
     "hetgnn, greedy, local-greedy, search, exact, maxweight, backpressure, near-sink, csma, "
-    "hetgnn-paper, gnn, gnn-3, or a trained model's path."
+    "hetgnn-paper, gnn, gnn-3, a trained model's folder, or FILE.py:CLASS."
 )
 
 Channels = Annotated[int, typer.Option(help="Channels that links can use at once.")]
@@ -76,9 +76,7 @@ def simulate(
     json: JsonOption = False,
 ) -> None:
     """Run a scheduler or a saved plan, slot by slot."""
-    from airthrift.api.mesh.setup import Setup
-
-    setup = Setup(
+    setup = api.mesh.Setup(
         sinks or (), range_m, interference_range_m, channels, interference, routes, metric
     )
     settings = _given(load, slots, traffic, buffer, retries, wait_limit, fading)
@@ -128,9 +126,7 @@ def compare(
     json: JsonOption = False,
 ) -> None:
     """Compare schedulers on the same arrivals and losses."""
-    from airthrift.api.mesh.setup import Setup
-
-    setup = Setup(
+    setup = api.mesh.Setup(
         sinks or (), range_m, interference_range_m, channels, interference, routes, metric
     )
     settings = _given(load, slots, traffic, buffer, retries, wait_limit, fading)
@@ -185,11 +181,8 @@ def train(
     json: JsonOption = False,
 ) -> None:
     """Train a scheduler. If it is interrupted, the same command resumes."""
-    from airthrift.api.mesh.setup import Setup
-    from airthrift.mesh.training.recipes import Recipe
-
-    recipe = Recipe(objective, architecture, rounds, load, steps, seed)
-    setup = Setup(
+    recipe = mesh.Recipe(objective, architecture, rounds, load, steps, seed)
+    setup = api.mesh.Setup(
         sinks or (), range_m, interference_range_m, channels, interference, routes, metric
     )
     with progress_bar() as progress:

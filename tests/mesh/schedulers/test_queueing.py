@@ -52,5 +52,5 @@ def test_hetgnn_beats_maxweight_by_a_fifth_on_networks_it_has_not_seen():
 
 
 def test_hetgnn_serves_every_node_even_in_overload():
-    outcome = run(generated(1, multi_link=0), "hetgnn", load=1.5, slots=20_000)
-    assert outcome.worst_node_delivery > 0
+    outcome = run(generated(1, multi_link=0), "hetgnn", load=1.5, slots=100_000)
+    assert outcome.worst_node_delivery > 0.1

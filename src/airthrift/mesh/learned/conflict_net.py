@@ -65,7 +65,7 @@ class ConflictGraph(NamedTuple):
         """Run the first round on positive weights, and pad to ``size`` vertices and edges."""
         vertices, edges = size
         weights = np.maximum(weights / weights.max(), _LIGHTEST)
-        own, other = np.append(first, second), np.append(second, first)
+        own, other = np.array([np.append(first, second), np.append(second, first)], np.int64)
         unit = weights.copy()
         np.maximum.at(unit, own, weights[other])
         degree = np.bincount(own, minlength=len(weights))

@@ -23,7 +23,7 @@ TERMS = 11
 
 _PRICE_WEIGHT = 8.0
 _PATIENCE_SLOTS = 20.0
-"""Each so many slots of work in a queue add 1 to its score, so no link can be put off for ever."""
+"""Each so many slots of work in a queue add 1 to its score."""
 
 _HIGHEST_SCORE = 300.0
 _AMPLE_CAPACITY = 1e6
@@ -43,6 +43,8 @@ class Rule(NamedTuple):
     coefficients: Floats
     terms: Floats
     bids: Floats
+    rescue_slots: float = math.inf
+    """Past so many slots of work, queue length soon outweighs all else."""
 
     @classmethod
     def of(cls, problem: Problem, coefficients: Floats) -> Self:
@@ -71,9 +73,11 @@ class SlotRule:
     """The scheduler of one network, given its links' coefficients."""
 
     coefficients: Floats
+    rescue_slots: float = math.inf
 
     def start(self, problem: Problem, seed: int) -> Policy:
-        return CompiledPolicy(Rule.of(problem, self.coefficients), choose, _run)
+        rule = Rule.of(problem, self.coefficients)._replace(rescue_slots=self.rescue_slots)
+        return CompiledPolicy(rule, choose, _run)
 
 
 @bare_kernel
@@ -91,7 +95,7 @@ def _bid(rule: Rule, turn: Turn, link: int) -> float:
     _fill_terms(rule, turn, link, work, capacity)
     health = min(turn.health[link], 1.0)  # a failing link must not hold the channel
     score = rule.prior[link] + health * work / _PATIENCE_SLOTS
-    score += _FILL_WEIGHT * min(work - 1, 0.0)
+    score += _FILL_WEIGHT * min(work - 1, 0.0) + max(health * work - rule.rescue_slots, 0.0)
     for term in range(TERMS):
         score += rule.coefficients[link, term] * rule.terms[link, term]
     bid: float = capacity * health**2 * math.sqrt(work)

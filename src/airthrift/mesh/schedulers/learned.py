@@ -21,6 +21,9 @@ from airthrift.mesh.learned.slot_rule import SlotRule
 from airthrift.mesh.problem import Policy, Problem, Scheduler, SlotState
 from airthrift.mesh.solvers.greedy import greedy_workspace, local_greedy
 
+_RESCUE_SLOTS = 300.0
+"""Training never sees overload, in which the learned priorities alone would starve far nodes."""
+
 
 def scheduler_of(model: Model) -> Scheduler:
     """The collision-free scheduler that suits what the model was trained for."""
@@ -38,7 +41,7 @@ class DelayScheduler:
     def start(self, problem: Problem, seed: int) -> Policy:
         graph = side_by_side([describe(problem)])
         coefficients = run(self.net, graph, mean_load(graph, utilisation(problem).own))
-        return SlotRule(coefficients[: len(problem.routes)]).start(problem, seed)
+        return SlotRule(coefficients[: len(problem.routes)], _RESCUE_SLOTS).start(problem, seed)
 
 
 @dataclass(frozen=True, eq=False)

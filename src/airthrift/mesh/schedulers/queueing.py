@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Floats, Indices, bare_kernel
+from airthrift.compiled import Floats, Indices, bare_kernel, inline
 from airthrift.mesh.problem import Policy, Problem
-from airthrift.mesh.schedulers.weighted import choose_exact
+from airthrift.mesh.schedulers.weighted import solve_exactly
 from airthrift.mesh.simulation.policies import CompiledPolicy
 from airthrift.mesh.simulation.step import advance, queue_weight
 from airthrift.mesh.simulation.world import Turn, World
@@ -63,8 +63,8 @@ def _policy(problem: Problem, favour: Floats, queue_power: float, is_difference:
     return CompiledPolicy(rule, _choose, _run)
 
 
-@bare_kernel
-def _choose(rule: _Rule, turn: Turn) -> bool:
+@inline
+def _solve(rule: _Rule, turn: Turn) -> bool:
     for link in range(len(turn.queue)):
         rule.weights[link] = 0.0
         if turn.weight[link] > 0:
@@ -73,12 +73,17 @@ def _choose(rule: _Rule, turn: Turn) -> bool:
             pressure = lead**rule.queue_power * rule.factor[link]
             rule.weights[link] = queue_weight(turn, link, pressure)
     reweighed = Turn(turn.queue, turn.capacity, rule.weights, turn.health, turn.selected)
-    return choose_exact(rule.space, reweighed)
+    return solve_exactly(rule.space, reweighed)
+
+
+@bare_kernel
+def _choose(rule: _Rule, turn: Turn) -> None:
+    _solve(rule, turn)
 
 
 @bare_kernel
 def _run(rule: _Rule, world: World) -> int:
     unproved = 0
     while advance(world):
-        unproved += not _choose(rule, world.turn)
+        unproved += not _solve(rule, world.turn)
     return unproved

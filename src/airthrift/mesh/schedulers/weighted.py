@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from airthrift.compiled import bare_kernel
+from airthrift.compiled import bare_kernel, inline
 from airthrift.mesh.problem import Policy, Problem
 from airthrift.mesh.simulation.policies import CompiledPolicy
 from airthrift.mesh.simulation.step import advance
@@ -48,7 +48,7 @@ class Exact:
 
     def start(self, problem: Problem, seed: int) -> Policy:
         space = exact_workspace(problem.conflicts.indptr, problem.conflicts.indices)
-        return CompiledPolicy(space, choose_exact, _run_exact)
+        return CompiledPolicy(space, _choose_exact, _run_exact)
 
 
 @bare_kernel
@@ -87,15 +87,23 @@ def _run_search(space: SearchWorkspace, world: World) -> int:
     return 0
 
 
-@bare_kernel
-def choose_exact(space: ExactWorkspace, turn: Turn) -> bool:
-    """Select the heaviest set, and return whether it is proved to be."""
+@inline
+def solve_exactly(space: ExactWorkspace, turn: Turn) -> bool:
+    """Select the heaviest set, and return whether it is proved to be.
+
+    Inlined, because each further kernel around the solver would compile all of it again.
+    """
     return exact(space, turn.weight, turn.selected, _EXACT_STEPS_A_LINK * len(turn.weight))
+
+
+@bare_kernel
+def _choose_exact(space: ExactWorkspace, turn: Turn) -> None:
+    solve_exactly(space, turn)
 
 
 @bare_kernel
 def _run_exact(space: ExactWorkspace, world: World) -> int:
     unproved = 0
     while advance(world):
-        unproved += not choose_exact(space, world.turn)
+        unproved += not solve_exactly(space, world.turn)
     return unproved

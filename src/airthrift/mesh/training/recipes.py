@@ -25,8 +25,8 @@ from airthrift.progress import Progress, silent
 MAX_STEPS = 1_000_000
 MAX_ROUNDS = 256
 
-_DELAY_NETWORKS = 1_000
-_DELAY_STEPS = 2_000
+_DELAY_NETWORKS = 600
+_DELAY_STEPS = 700
 _SHALLOW_STEPS, _DEEP_STEPS = 10_000, 2_500
 _TUNING = 0.25
 """Tuning a shipped model takes this share of the steps and of the learning rate."""

@@ -24,11 +24,11 @@ _DISCOUNT = 0.997
 
 _JITTER = 0.8
 _SPACING_SLOTS, _LINKS_A_SPACING = 10, 250
-"""Neighbouring turns teach much the same. In a large network, each rollout also costs more."""
+"""Neighbouring turns teach much the same. More links or channels make each rollout cost more."""
 
 
 class Episode(NamedTuple):
-    """The slope of the cost in each coefficient, and the means over the episode's slots."""
+    """The relative slope of the cost in each coefficient, and two means over the slots."""
 
     slope: Floats
     backlog: float
@@ -93,7 +93,7 @@ def _record(rule: Rule, world: World, record: _Record) -> tuple[int, int]:
 @bare_kernel
 def _branch(rule: Rule, world: World, record: _Record, fork: _Fork, slope: Floats) -> None:
     run, selected = world.run[0], world.turn.selected
-    spacing = _SPACING_SLOTS * (1 + len(selected) // _LINKS_A_SPACING)
+    spacing = _SPACING_SLOTS * run["channels"] * (1 + len(selected) // _LINKS_A_SPACING)
     while advance(world) and run["slot"] < run["slots"] - _HORIZON_SLOTS:
         choose(rule, world.turn)
         if run["slot"] % spacing == 0 and _choose_otherwise(rule, world, fork):

@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
@@ -19,6 +20,7 @@ from airthrift.report.page import render
 
 _WORST_LISTED = 10
 _CURVE_POINTS = 300
+_WIDE_RANGE = 100
 _WIDTH_IN = 11.0
 
 
@@ -60,8 +62,7 @@ def _draw_backlog(figure: Figure, outcomes: Mapping[str, Sequence[Outcome]]) -> 
     for runs in outcomes.values():
         backlog = np.mean([run.backlog_history for run in runs], axis=0)
         axes.plot(np.linspace(0, runs[0].slots, len(backlog) + 1)[1:], backlog)
-    axes.set_yscale("symlog", linthresh=1)
-    _plain_ticks(axes.yaxis)
+    _fit_scale(axes)
     axes.set(xlabel="slot", ylabel="packets queued")
     _legend(figure, outcomes)
 
@@ -74,11 +75,18 @@ def _draw_nodes(figure: Figure, outcomes: Mapping[str, Sequence[Outcome]]) -> No
         if len(delay):
             by_delay.plot(ranks, np.quantile(delay, ranks, method="nearest"))
             by_delivery.plot(ranks, np.quantile(delivery, ranks, method="nearest"))
-    by_delay.set_yscale("symlog", linthresh=1)
-    _plain_ticks(by_delay.yaxis)
+    _fit_scale(by_delay)
     by_delay.set(xlabel="nodes, quickest first", ylabel="mean delay (slots)")
     by_delivery.set(xlabel="nodes, worst first", ylabel="share delivered", ylim=(-0.02, 1.02))
     figure.legend(by_delay.lines, list(outcomes)[: len(by_delay.lines)], loc="outside right upper")
+
+
+def _fit_scale(axes: Axes) -> None:
+    """Logarithmic where one unstable queue would flatten all the others."""
+    lowest, highest = axes.dataLim.intervaly
+    if highest > _WIDE_RANGE * max(lowest, 1):
+        axes.set_yscale("symlog", linthresh=1)
+        _plain_ticks(axes.yaxis)
 
 
 def _plain_ticks(axis: Axis) -> None:

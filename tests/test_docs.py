@@ -1,4 +1,4 @@
-"""The manual's ``python`` and ``console`` blocks run, page by page, and its links lead somewhere."""
+"""The manual's ``python`` and ``console`` blocks run, page by page, and its links lead to files."""
 
 import re
 import shlex

@@ -25,3 +25,9 @@ def test_an_unreadable_file_gets_its_cause(tmp_path, content, message):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"absent\.csv: cannot be read"):
         read_text(tmp_path / "absent.csv")
+
+
+def test_a_small_file_that_unpacks_to_a_huge_one_is_refused_early(tmp_path):
+    (tmp_path / "file").write_bytes(gzip.compress(b"0" * 2**20) * 400)
+    with pytest.raises(InputError, match="300 times its size"):
+        read_text(tmp_path / "file")

@@ -22,6 +22,7 @@ Columns = Mapping[str, Sequence[str]]
 
 MAX_TITLE_LINES = 50
 MAX_COLUMNS = 2000
+MAX_LINES = 20_000_000
 _SEPARATORS = ",;\t| "
 _MAX_HEADER_CHARACTERS = 100_000
 _LINE = "line number"
@@ -128,6 +129,8 @@ def parse_table(
         )
     if len(header.titles) > MAX_COLUMNS:
         raise InputError(f"{source}, line {header.line}: more than {MAX_COLUMNS} columns")
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"{source}: more than the limit of {MAX_LINES:,} lines")
     keys = [_key(title) for title in header.titles]
     for name, position in header.positions.items():
         if keys.count(keys[position]) > 1:
@@ -148,7 +151,7 @@ def find_header(text: str, required: Columns, optional: Columns | None = None) -
         line = text[start : min(end, start + _MAX_HEADER_CHARACTERS)].strip(" ")
         for separator in "" if "{" in line else _SEPARATORS:  # a line of JSON is no header
             titles = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            keys = [_key(title) for title in titles]
+            keys = [_key(title) for title in titles[:MAX_COLUMNS]]
             positions = {
                 name: keys.index(found[0])
                 for name, spellings in wanted.items()
@@ -161,7 +164,7 @@ def find_header(text: str, required: Columns, optional: Columns | None = None) -
 
 
 def _key(title: str) -> str:
-    return re.sub(r"\([^()]*\)|\[[^\[\]]*\]|[\W_]", "", title.casefold())
+    return re.sub(r"\([^()]*\)|\[[^\[\]]*\]|[\W_]", "", title[:200].casefold())
 
 
 def _split_rows(body: str, header: Header, source: str) -> pl.DataFrame:
@@ -177,6 +180,7 @@ def _split_rows(body: str, header: Header, source: str) -> pl.DataFrame:
         frame = pl.read_csv(
             (separator.join(names) + "\n" + body).encode(),
             separator=separator,
+            columns=sorted({0, 1, *header.positions.values(), width, width + 1}),
             infer_schema=False,
             truncate_ragged_lines=True,
         )
@@ -188,7 +192,7 @@ def _split_rows(body: str, header: Header, source: str) -> pl.DataFrame:
         pl.col(str(position)).eq_missing(header.titles[position].strip())
         for position in header.positions.values()
     )
-    only_first = pl.all_horizontal(pl.col(names[1:]).is_null())
+    only_first = pl.all_horizontal(pl.exclude(_LINE, "0").is_null())
     is_remark = only_first & pl.col("0").fill_null("#").str.starts_with("#")
     frame = frame.filter(~is_remark & ~repeats_header)
     if frame.height and _key(frame["0"][-1] or "") in _SUMMARY_ROWS:

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import zlib
 from pathlib import Path
 
@@ -10,24 +11,36 @@ from airthrift.errors import InputError
 MAX_BYTES = 512 * 2**20
 """The largest file that is read whole, counted after decompression."""
 
+MAX_EXPANSION = 300
+"""How many times its size a gzip file may grow. Real traces and plans grow 10 to 40 times."""
+
 _GZIP_MAGIC = b"\x1f\x8b"
+_BLOCK_BYTES = 16 * 2**20
 
 
 def read_bytes(path: str | Path, max_bytes: int = MAX_BYTES) -> bytes:
     """Return the content of ``path``, decompressed if it is gzip."""
+    too_large = InputError(f"{path}: holds more than the limit of {max_bytes / 2**20:g} MiB")
+    content = io.BytesIO()
     try:
         with Path(path).open("rb") as file:
-            stream: io.BufferedIOBase = file
-            if file.peek(2).startswith(_GZIP_MAGIC):
-                stream = gzip.GzipFile(fileobj=file)
-            content = stream.read(max_bytes + 1)
+            if os.fstat(file.fileno()).st_size > max_bytes:
+                raise too_large
+            is_gzip = file.peek(2).startswith(_GZIP_MAGIC)
+            stream = gzip.GzipFile(fileobj=file) if is_gzip else file
+            while content.write(stream.read(_BLOCK_BYTES)):
+                if content.tell() > max_bytes:
+                    raise too_large
+                consumed = file.tell() if file.seekable() else max_bytes
+                if content.tell() > max(_BLOCK_BYTES, MAX_EXPANSION * consumed):
+                    raise InputError(
+                        f"{path}: unpacks past the limit of {MAX_EXPANSION} times its size"
+                    )
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{path}: the gzip data is damaged or cut short ({error})") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror})") from None
-    if len(content) > max_bytes:
-        raise InputError(f"{path}: holds more than the limit of {max_bytes / 2**20:g} MiB")
-    return content
+    return content.getvalue()
 
 
 def read_text(path: str | Path, max_bytes: int = MAX_BYTES) -> str:

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from harness import FIELD_DATA, print_table
 from scipy.optimize import minimize
 
 from airthrift.backscatter.formats.sample_files import read_samples
@@ -17,6 +16,7 @@ from airthrift.backscatter.link import Setting
 from airthrift.backscatter.physics import tags
 from airthrift.backscatter.physics.scenario import SCENARIOS, Scenario
 from airthrift.backscatter.readers.simulated import RATES, SimulatedReader
+from benchmarks.harness import FIELD_DATA, print_table
 
 DATA = FIELD_DATA / "backscatter"
 AMPLITUDES = (0.35, 0.5, 0.7, 0.99)

@@ -1,6 +1,6 @@
 """The tables of docs/backscatter-results.md, from the study in studies/rascatter.toml.
 
-    python benchmarks/backscatter_paper.py FOLDER
+    python -m benchmarks.backscatter_paper FOLDER
 
 The study runs into FOLDER, or is resumed from it. A cell is a mean with its 95% interval; rooms
 that share a seed are averaged first, since they share their random draws.
@@ -11,10 +11,10 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from harness import FIELD_DATA, print_table
 
 from airthrift import api
 from airthrift.backscatter.comparison.aggregation import estimate
+from benchmarks.harness import FIELD_DATA, print_table
 
 STUDY = Path(__file__).parents[1] / "studies" / "rascatter.toml"
 OBJECTIVES = (0.2, 0.3, 0.5, 0.7, 0.9)

@@ -5,7 +5,6 @@ import time
 from pathlib import Path
 
 import numpy as np
-from harness import print_table, run_command
 
 from airthrift.backscatter.control.energy import M5E
 from airthrift.backscatter.controllers import make_controller
@@ -15,6 +14,7 @@ from airthrift.backscatter.physics.scenario import SCENARIOS
 from airthrift.backscatter.readers.simulated import RATES, SimulatedReader
 from airthrift.backscatter.training.shipped import simulated_samples
 from airthrift.radio.units import dbm_to_w
+from benchmarks.harness import print_table, run_command
 
 CORE_W = 15.0
 """An assumed draw for one busy core of this computer."""

@@ -3,7 +3,6 @@
 from itertools import product
 
 import numpy as np
-from harness import print_table
 
 from airthrift.backscatter.comparison.ablation import tuned_trial
 from airthrift.backscatter.comparison.oracle import Stage
@@ -12,6 +11,7 @@ from airthrift.backscatter.control.baselines import Feedback
 from airthrift.backscatter.control.rate_adaptation import MobiRate
 from airthrift.backscatter.neural.rascatter import Tuning
 from airthrift.backscatter.physics.scenario import SCENARIOS
+from benchmarks.harness import print_table
 
 OBJECTIVES = (0.2, 0.5, 0.9)
 ROOMS = [("office", seed) for seed in range(1000, 1010)]

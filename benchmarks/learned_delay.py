@@ -1,12 +1,12 @@
-"""Delay at 90% load on networks not trained on: ``python benchmarks/learned_delay.py``."""
+"""Delay at 90% load on networks not trained on: ``python -m benchmarks.learned_delay``."""
 
 import numpy as np
-from harness import print_table
 
 from airthrift import mesh
 from airthrift.mesh.learned.slot_rule import TERMS, SlotRule
 from airthrift.mesh.schedulers.queueing import NearSink
 from airthrift.statistics import mean_interval
+from benchmarks.harness import print_table
 
 SLOTS = 20_000
 FAMILIES = [

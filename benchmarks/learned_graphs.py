@@ -1,16 +1,16 @@
-"""The conflict-graph models against the optimum: ``python benchmarks/learned_graphs.py``."""
+"""The conflict-graph models against the optimum: ``python -m benchmarks.learned_graphs``."""
 
 from dataclasses import replace
 
 import numpy as np
-from harness import FIELD_DATA, print_table
-from mwis_graphs import SolvedGraph, load_graphs
 from scipy import sparse
 
 from airthrift import mesh
 from airthrift.mesh.learned.models import shipped_model
 from airthrift.mesh.learned.scoring import score_conflicts
 from airthrift.mesh.training import random_graphs
+from benchmarks.harness import FIELD_DATA, print_table
+from benchmarks.mwis_graphs import SolvedGraph, load_graphs
 
 SIZES = (100, 150, 200, 250, 300)
 REPEATS = 4

@@ -1,16 +1,16 @@
 """The paper's experiment as Markdown, with paired differences.
 
 airthrift sweep studies/hetgnn.toml -o hetgnn-results
-python benchmarks/learned_paper.py hetgnn-results
+python -m benchmarks.learned_paper hetgnn-results
 """
 
 import sys
 from pathlib import Path
 
 import polars as pl
-from harness import print_table
 
 from airthrift.statistics import mean_interval
+from benchmarks.harness import print_table
 
 MEASURES = {
     "throughput": ".0f",

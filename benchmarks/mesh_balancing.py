@@ -1,4 +1,4 @@
-"""Frame length against today's practice: ``python benchmarks/mesh_balancing.py``.
+"""Frame length against today's practice: ``python -m benchmarks.mesh_balancing``.
 
 600 nodes lie uniformly in 300 x 300 m, with a range of 25 m and 12 random sinks. The baseline,
 written here from its description, takes shortest-hop routes and fills each slot with the links
@@ -7,9 +7,9 @@ that have the most packets still to carry.
 
 import networkx as nx
 import numpy as np
-from harness import print_table
 
 from airthrift import mesh
+from benchmarks.harness import print_table
 
 SEEDS = range(20)
 

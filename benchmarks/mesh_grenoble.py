@@ -1,4 +1,4 @@
-"""Plan the Grenoble trace and replay it: ``python benchmarks/mesh_grenoble.py``.
+"""Plan the Grenoble trace and replay it: ``python -m benchmarks.mesh_grenoble``.
 
 The replay reads the raw rows by itself. It is strict: a packet counts only if it reaches the sink
 in the frame in which it was made, and a hop needs both the data and its acknowledgement.
@@ -12,9 +12,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from harness import FIELD_DATA, print_table
 
 from airthrift import mesh
+from benchmarks.harness import FIELD_DATA, print_table
 
 TRACE = FIELD_DATA / "mesh" / "grenoble.k7.gz"
 FRAMES_A_SWEEP = 400

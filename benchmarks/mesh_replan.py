@@ -1,4 +1,4 @@
-"""Re-planning after a change to 500 nodes: ``python benchmarks/mesh_replan.py``.
+"""Re-planning after a change to 500 nodes: ``python -m benchmarks.mesh_replan``.
 
 The share counts cells added and cells removed, so a moved cell counts twice.
 """
@@ -7,10 +7,10 @@ import time
 from dataclasses import replace
 
 import numpy as np
-from harness import print_table
 
 from airthrift import mesh
 from airthrift.mesh.replanning import changes_between, replan
+from benchmarks.harness import print_table
 
 SEEDS, CHANGES_A_NETWORK = range(3), 12
 DEPLOYMENTS = {

@@ -1,10 +1,10 @@
-"""Time ``airthrift mesh plan`` as a whole command: ``python benchmarks/mesh_scale.py``."""
+"""Time ``airthrift mesh plan`` as a whole command: ``python -m benchmarks.mesh_scale``."""
 
 import json
 import tempfile
 from pathlib import Path
 
-from harness import FIELD_DATA, print_table, run_command
+from benchmarks.harness import FIELD_DATA, print_table, run_command
 
 
 def generated(folder, nodes):

@@ -1,4 +1,4 @@
-"""The Grenoble plan in TSCH-Sim, and its Orchestra: ``python benchmarks/mesh_tsch_sim.py``.
+"""The Grenoble plan in TSCH-Sim, and its Orchestra: ``python -m benchmarks.mesh_tsch_sim``.
 
 Set TSCH_SIM to an unmodified checkout. Orchestra is tuned anew for each load, one setting at a
 time, on the very run that it is judged by. Nodes at risk send, but count for neither side.
@@ -10,13 +10,12 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-import tsch_sim
-from harness import FIELD_DATA, print_table
-
 from airthrift import mesh
 from airthrift.mesh.export import export_plan
 from airthrift.mesh.export.motes import Fleet
 from airthrift.mesh.export.tsch_sim import tsch_sim_bundle
+from benchmarks import tsch_sim
+from benchmarks.harness import FIELD_DATA, print_table
 
 TARGET = 0.99
 ORCHESTRA_INTERVALS_S = (10.0, 3.0, 2.0, 1.54)

@@ -1,4 +1,4 @@
-"""Upgrade advice against the usual ways of choosing: ``python benchmarks/mesh_upgrade.py``.
+"""Upgrade advice against the usual ways of choosing: ``python -m benchmarks.mesh_upgrade``.
 
 Every choice, ours or not, is rated by the same planner with the same options.
 """
@@ -7,12 +7,12 @@ import time
 from itertools import combinations
 
 import numpy as np
-from harness import print_table
 from scipy.cluster.vq import kmeans2
 
 from airthrift import mesh
 from airthrift.mesh.placement import advise
 from airthrift.mesh.slotframe.figures import hop_packets
+from benchmarks.harness import print_table
 
 NODES, COUNT, SEEDS, RANDOM_CHOICES = 500, 10, range(5), 10
 SMALL_NODES, SMALL_SEEDS = 30, range(6)

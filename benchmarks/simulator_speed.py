@@ -1,13 +1,13 @@
-"""Time the simulator and the learned schedulers: ``python benchmarks/simulator_speed.py``."""
+"""Time the simulator and the learned schedulers: ``python -m benchmarks.simulator_speed``."""
 
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-from harness import print_table, run_command
 
 from airthrift import mesh
+from benchmarks.harness import print_table, run_command
 
 LINK_SLOTS = 20_000_000
 SIZES = (30, 300, 1_000, 10_000, 100_000)

@@ -1,13 +1,14 @@
-"""Time to a proved optimum, against HiGHS and CP-SAT: ``python benchmarks/solver_exact.py``."""
+"""Time to a proved optimum, against HiGHS and CP-SAT: ``python -m benchmarks.solver_exact``."""
 
 import math
 import statistics
 import tracemalloc
 
 import solver_peers as peers
-from harness import FIELD_DATA, print_table
-from mwis_graphs import load_graphs
-from solver_workloads import (
+
+from benchmarks.harness import FIELD_DATA, print_table
+from benchmarks.mwis_graphs import load_graphs
+from benchmarks.solver_workloads import (
     Workload,
     dense_workload,
     nearest_workload,

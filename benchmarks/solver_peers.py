@@ -8,7 +8,8 @@ import networkx as nx
 import numpy as np
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
-from solver_workloads import Workload
+
+from benchmarks.solver_workloads import Workload
 
 _INTEGER_SCALE = 10**7
 

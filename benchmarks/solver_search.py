@@ -1,12 +1,17 @@
-"""Search against CHILS, and on the 500 public graphs: ``python benchmarks/solver_search.py``."""
+"""Search against CHILS, and on the 500 public graphs: ``python -m benchmarks.solver_search``."""
 
 import numpy as np
 import solver_peers as peers
-from harness import FIELD_DATA, print_table
-from mwis_graphs import load_graphs
-from solver_workloads import dense_workload, nearest_workload, sparse_workload, timed_solve
 
 from airthrift.mesh import solve
+from benchmarks.harness import FIELD_DATA, print_table
+from benchmarks.mwis_graphs import load_graphs
+from benchmarks.solver_workloads import (
+    dense_workload,
+    nearest_workload,
+    sparse_workload,
+    timed_solve,
+)
 
 
 def chils_rows():

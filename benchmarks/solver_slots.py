@@ -1,19 +1,9 @@
-"""Slots inside the simulator, and time limits: ``python benchmarks/solver_slots.py``."""
+"""Slots inside the simulator, and time limits: ``python -m benchmarks.solver_slots``."""
 
 from time import perf_counter
 
 import numpy as np
-from harness import print_table
 from scipy.optimize import Bounds, milp
-from solver_peers import cliques, constraints
-from solver_workloads import (
-    Workload,
-    dense_workload,
-    deploy,
-    real_networks,
-    sparse_workload,
-    timed_solve,
-)
 
 from airthrift.mesh import (
     Conditions,
@@ -24,6 +14,16 @@ from airthrift.mesh import (
     plan,
     scheduler_named,
     shortest_routes,
+)
+from benchmarks.harness import print_table
+from benchmarks.solver_peers import cliques, constraints
+from benchmarks.solver_workloads import (
+    Workload,
+    dense_workload,
+    deploy,
+    real_networks,
+    sparse_workload,
+    timed_solve,
 )
 
 SCHEDULERS = ("greedy", "search", "exact", "maxweight")

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from time import perf_counter
 
 import numpy as np
-from harness import FIELD_DATA
 from scipy import sparse
 
 from airthrift.mesh import (
@@ -21,6 +20,7 @@ from airthrift.mesh import (
 from airthrift.mesh.network import Arcs, usable_arcs
 from airthrift.mesh.network.geometry import distances_m
 from airthrift.mesh.schedulers.solving import Method, Solution
+from benchmarks.harness import FIELD_DATA
 
 RANGE_M = 25.0
 

@@ -47,7 +47,8 @@ def bind(task: str, parameters: Mapping[str, Any], source: str) -> Callable[[], 
     if task not in TASKS and not is_plugin(task):
         raise InputError(f"{source}: the task is {', '.join(TASKS)} or FILE.py:NAME, not {task!r}")
     function = load_plugin(task) if is_plugin(task) else pkgutil.resolve_name(TASKS[task])
-    types, known, arguments = typing.get_type_hints(function), {"seed"}, {}
+    types, known = typing.get_type_hints(function), {"seed"}
+    arguments: dict[str, Any] = {}
     for name, argument in inspect.signature(function).parameters.items():
         kind = types.get(name, Any)
         if argument.kind is argument.VAR_KEYWORD:

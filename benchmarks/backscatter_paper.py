@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from airthrift import api
-from airthrift.backscatter.comparison.aggregation import estimate
+from airthrift.statistics import estimate
 from benchmarks.harness import FIELD_DATA, print_table
 
 STUDY = Path(__file__).parents[1] / "studies" / "rascatter.toml"

@@ -17,6 +17,7 @@ from airthrift.cli.console import (
     progress_bar,
     warn,
 )
+from airthrift.cli.groups import with_option_groups
 from airthrift.errors import CheckError
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ def export(
 
 
 @app.command()
-@option.with_plan_settings
+@with_option_groups
 def upgrade(
     file: option.NetworkFile,
     *,

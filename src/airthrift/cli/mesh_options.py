@@ -1,8 +1,5 @@
 """The arguments that several mesh commands take."""
 
-import functools
-import inspect
-from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -33,10 +30,6 @@ Interference = Annotated[
     Literal["acknowledged", "receiver"],
     typer.Option(help="When two links conflict; receiver is the paper's rule."),
 ]
-Routing = Annotated[
-    Literal["balanced", "shortest"], typer.Option(help="Spread the load, or take shortest routes.")
-]
-Metric = Annotated[Literal["etx", "hops"], typer.Option(help="What shortest routes minimise.")]
 
 
 def _option(purpose: str, default: str | None = None, **more: Any) -> Any:
@@ -103,25 +96,6 @@ class PlanSettings:
             for name, value in chosen.items()
             if value is not None and name not in self.reading
         }
-
-
-def with_plan_settings(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the fields of :class:`PlanSettings` in place of a command's ``settings``."""
-    fields = inspect.signature(PlanSettings).parameters
-
-    @functools.wraps(command)
-    def run(**arguments: Any) -> None:
-        settings = PlanSettings(**{name: arguments.pop(name) for name in fields})
-        command(settings=settings, **arguments)
-
-    parameters = [
-        parameter.replace(kind=parameter.KEYWORD_ONLY)
-        for own in inspect.signature(command).parameters.values()
-        for parameter in (fields.values() if own.name == "settings" else [own])
-    ]
-    vars(run)["__signature__"] = inspect.Signature(parameters)
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
 
 
 def parse_hopping(text: str | None) -> list[int] | None:

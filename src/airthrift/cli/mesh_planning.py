@@ -15,6 +15,7 @@ from airthrift.cli.console import (
     progress_bar,
     warn,
 )
+from airthrift.cli.groups import with_option_groups
 
 if TYPE_CHECKING:
     from airthrift.api.mesh.planning import Planned
@@ -26,7 +27,7 @@ _RISKS_SHOWN, _CHANGES_SHOWN = 5, 30
 
 
 @app.command()
-@option.with_plan_settings
+@with_option_groups
 def plan(
     file: option.NetworkFile,
     settings: option.PlanSettings,

@@ -1,5 +1,6 @@
 """``mesh simulate``, ``mesh compare`` and ``mesh train``."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -17,6 +18,7 @@ from airthrift.cli.console import (
     progress_bar,
     warn,
 )
+from airthrift.cli.groups import with_option_groups
 
 if TYPE_CHECKING:
     from airthrift.api.mesh.simulation import Simulated
@@ -28,27 +30,58 @@ _NAMES = (
     "hetgnn-paper, gnn, gnn-3, a trained model's folder, or FILE.py:CLASS."
 )
 
-Channels = Annotated[int, typer.Option(help="Channels that links can use at once.")]
-Load = Annotated[
-    float | None, typer.Option(help="1 is the most that the routes can carry. Default: 0.9.")
-]
-Slots = Annotated[int | None, typer.Option(help="The length of a run. Default: 10,000.")]
-Traffic = Annotated[
-    Literal["poisson", "periodic", "bursty", "paper"] | None, typer.Option(help="Default: poisson.")
-]
-Buffer = Annotated[int | None, typer.Option(help="Packets that a node holds. Default: 1,000.")]
-Retries = Annotated[int | None, typer.Option(help="Retries on a hop. Default: no limit.")]
-WaitLimit = Annotated[int | None, typer.Option(help="Slots a packet may wait for one hop.")]
-Fading = Annotated[
-    float | None,
-    typer.Option(metavar="PACKETS", help="Let capacity fade around so many packets a slot."),
-]
+
+@dataclass(frozen=True)
+class _Setup:
+    sinks: option.Sinks = None
+    range_m: option.Range = None
+    interference_range_m: option.InterferenceRange = None
+    channels: Annotated[int, typer.Option(help="Channels that links can use at once.")] = 1
+    interference: option.Interference = "acknowledged"
+    routes: Annotated[
+        Literal["balanced", "shortest"],
+        typer.Option(help="Spread the load, or take shortest routes."),
+    ] = "shortest"
+    metric: Annotated[
+        Literal["etx", "hops"], typer.Option(help="What shortest routes minimise.")
+    ] = "etx"
+
+    def for_api(self) -> "api.mesh.Setup":
+        return api.mesh.Setup(**vars(self) | {"sinks": self.sinks or ()})
+
+
+@dataclass(frozen=True)
+class _Conditions:
+    load: Annotated[
+        float | None, typer.Option(help="1 is the most that the routes can carry. Default: 0.9.")
+    ] = None
+    slots: Annotated[int | None, typer.Option(help="The length of a run. Default: 10,000.")] = None
+    traffic: Annotated[
+        Literal["poisson", "periodic", "bursty", "paper"] | None,
+        typer.Option(help="Default: poisson."),
+    ] = None
+    buffer: Annotated[
+        int | None, typer.Option(help="Packets that a node holds. Default: 1,000.")
+    ] = None
+    retries: Annotated[int | None, typer.Option(help="Retries on a hop. Default: no limit.")] = None
+    wait_limit: Annotated[int | None, typer.Option(help="Slots a packet may wait for one hop.")] = (
+        None
+    )
+    fading: Annotated[
+        float | None,
+        typer.Option(metavar="PACKETS", help="Let capacity fade around so many packets a slot."),
+    ] = None
+
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not None}
 
 
 @app.command()
+@with_option_groups
 def simulate(
     file: option.NetworkFile,
-    sinks: option.Sinks = None,
+    setup: _Setup,
+    conditions: _Conditions,
     scheduler: Annotated[
         str | None, typer.Option(metavar="NAME", help=f"The default is the first of {_NAMES}")
     ] = None,
@@ -58,39 +91,22 @@ def simulate(
     drop_late: Annotated[
         bool, typer.Option("--drop-late", help="With a plan, drop packets that miss their frame.")
     ] = False,
-    load: Load = None,
-    slots: Slots = None,
-    traffic: Traffic = None,
-    buffer: Buffer = None,
-    retries: Retries = None,
-    wait_limit: WaitLimit = None,
-    fading: Fading = None,
-    channels: Channels = 1,
-    routes: option.Routing = "shortest",
-    metric: option.Metric = "etx",
-    interference: option.Interference = "acknowledged",
-    range_m: option.Range = None,
-    interference_range_m: option.InterferenceRange = None,
     seed: SeedOption = 0,
     output: option.OutputFolder = None,
     json: JsonOption = False,
 ) -> None:
     """Run a scheduler or a saved plan, slot by slot."""
-    setup = api.mesh.Setup(
-        sinks or (), range_m, interference_range_m, channels, interference, routes, metric
-    )
-    settings = _given(load, slots, traffic, buffer, retries, wait_limit, fading)
     with progress_bar() as progress:
         result = api.mesh.simulate(
             file,
             scheduler,
-            setup,
+            setup.for_api(),
             plan=plan,
             drop_late=drop_late,
             seed=seed,
             output=output,
             progress=progress,
-            **settings,
+            **conditions.given(),
         )
     warn(*result.notices)
     if json:
@@ -100,46 +116,31 @@ def simulate(
 
 
 @app.command()
+@with_option_groups
 def compare(
     file: option.NetworkFile,
-    sinks: option.Sinks = None,
+    setup: _Setup,
+    conditions: _Conditions,
     schedulers: Annotated[
         list[str] | None,
         typer.Option("--scheduler", metavar="NAME", help=f"Repeat; the baseline first. {_NAMES}"),
     ] = None,
     runs: Annotated[int, typer.Option(help="Runs of each scheduler.")] = 10,
-    load: Load = None,
-    slots: Slots = None,
-    traffic: Traffic = None,
-    buffer: Buffer = None,
-    retries: Retries = None,
-    wait_limit: WaitLimit = None,
-    fading: Fading = None,
-    channels: Channels = 1,
-    routes: option.Routing = "shortest",
-    metric: option.Metric = "etx",
-    interference: option.Interference = "acknowledged",
-    range_m: option.Range = None,
-    interference_range_m: option.InterferenceRange = None,
     seed: SeedOption = 0,
     output: option.OutputFolder = None,
     json: JsonOption = False,
 ) -> None:
     """Compare schedulers on the same arrivals and losses."""
-    setup = api.mesh.Setup(
-        sinks or (), range_m, interference_range_m, channels, interference, routes, metric
-    )
-    settings = _given(load, slots, traffic, buffer, retries, wait_limit, fading)
     with progress_bar() as progress:
         result = api.mesh.compare(
             file,
             schedulers,
-            setup,
+            setup.for_api(),
             runs=runs,
             seed=seed,
             output=output,
             progress=progress,
-            **settings,
+            **conditions.given(),
         )
     warn(*result.notices)
     if json:
@@ -152,10 +153,12 @@ def compare(
 
 
 @app.command()
+@with_option_groups
 def train(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="For the model and its report.")
     ],
+    setup: _Setup,
     files: Annotated[
         list[Path] | None,
         typer.Argument(metavar="[FILE]...", help="Your networks. Default: generated ones."),
@@ -170,23 +173,15 @@ def train(
     rounds: Annotated[int, typer.Option(help="Message rounds, for independent sets.")] = 32,
     steps: Annotated[int | None, typer.Option(help="Default: a few minutes' worth.")] = None,
     load: Annotated[float, typer.Option(help="The load to train at on your networks.")] = 0.9,
-    sinks: option.Sinks = None,
-    channels: Channels = 1,
-    routes: option.Routing = "shortest",
-    metric: option.Metric = "etx",
-    interference: option.Interference = "acknowledged",
-    range_m: option.Range = None,
-    interference_range_m: option.InterferenceRange = None,
     seed: SeedOption = 0,
     json: JsonOption = False,
 ) -> None:
     """Train a scheduler. If it is interrupted, the same command resumes."""
     recipe = mesh.Recipe(objective, architecture, rounds, load, steps, seed)
-    setup = api.mesh.Setup(
-        sinks or (), range_m, interference_range_m, channels, interference, routes, metric
-    )
     with progress_bar() as progress:
-        result = api.mesh.train(files or (), recipe, setup, output=output, progress=progress)
+        result = api.mesh.train(
+            files or (), recipe, setup.for_api(), output=output, progress=progress
+        )
     warn(*result.notices)
     facts = result.to_json()
     if json:
@@ -197,11 +192,6 @@ def train(
             for name, ends in facts["figures"].items()
         }
         print_facts({"steps": facts["steps"], **trends, **_written(output, result.path.name)})
-
-
-def _given(*values: object) -> dict[str, Any]:
-    names = ("load", "slots", "traffic", "buffer", "retries", "wait_limit", "fading")
-    return {name: value for name, value in zip(names, values, strict=True) if value is not None}
 
 
 def _written(output: Path | None, name: str) -> dict[str, object]:

@@ -62,7 +62,7 @@ def sweep(
         for section in result.sections:
             measures = section.measures[:_MOST_MEASURES]
             rows = [
-                [", ".join(map(str, setting)), *(estimates[name] for name in measures)]
+                [", ".join(map(str, setting)), *(format(estimates[name]) for name in measures)]
                 for setting, estimates in section.estimates.items()
             ]
             print_table([f"{section.name}: {', '.join(section.factors)}", *measures], rows)

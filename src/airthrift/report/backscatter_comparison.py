@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from airthrift.backscatter.comparison.aggregation import Estimate
 from airthrift.backscatter.link import Observation
 from airthrift.report.charts import chart
 from airthrift.report.page import render
+from airthrift.statistics import Estimate
 
 
 def comparison_page(
@@ -38,7 +38,7 @@ def _draw_bars(
         figure.subplots(1, 3, sharey=True), titles.items(), strict=True
     ):
         means, spreads = np.nan_to_num(
-            np.array([each[measure] for each in controllers.values()], float)
+            np.array([each[measure][:2] for each in controllers.values()], float)
         ).T
         axes.barh(list(controllers), means, xerr=spreads, color=colours)
         axes.set_xlabel(title)

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from airthrift.report.page import render
+from airthrift.statistics import Estimate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -15,20 +16,6 @@ if TYPE_CHECKING:
 _MOST_CHARTS = 4
 _MOST_SERIES = 10
 _MOST_BARS = 40
-
-
-class Estimate(NamedTuple):
-    """A mean over seeds, and the half-width of its 95% interval."""
-
-    mean: float | None
-    half_width: float | None
-    seeds: int
-
-    def __str__(self) -> str:
-        if self.mean is None:
-            return "-"
-        mean, half_width = float(f"{self.mean:.4g}"), float(f"{self.half_width or 0:.2g}")
-        return f"{mean:g} ± {half_width:g}" if half_width else f"{mean:g}"
 
 
 @dataclass(frozen=True)
@@ -80,7 +67,7 @@ def _draw(section: Section, along: int | None, figure: "Figure") -> None:
         points = {
             setting: (each[measure].mean or 0.0, each[measure].half_width or 0.0)
             for setting, each in section.estimates.items()
-            if each[measure].seeds
+            if each[measure].runs
         }
         if along is None:
             means, errors = ([point[part] for point in points.values()] for part in (0, 1))

@@ -1,15 +1,14 @@
 """A study's results as one tidy table, and their means over the seeds."""
 
 import json
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import polars as pl
 
-from airthrift.report.study import Estimate, Section
-from airthrift.statistics import mean_interval
+from airthrift.report.study import Section
+from airthrift.statistics import Estimate, estimate
 from airthrift.study.definition import Experiment, Run
 from airthrift.study.journal import Result
 from airthrift.study.tasks import Row
@@ -78,8 +77,4 @@ def summarise(experiment: Experiment, rows: list[Row]) -> Section:
 
 def _estimate(seeds: Iterable[list[Row]], measure: str) -> Estimate:
     known = ([row[measure] for row in rows if row.get(measure) is not None] for rows in seeds)
-    means = [sum(values) / len(values) for values in known if values]
-    if not means:
-        return Estimate(None, None, 0)
-    mean, half_width = mean_interval(means)
-    return Estimate(mean, half_width if math.isfinite(half_width) else None, len(means))
+    return estimate(sum(values) / len(values) for values in known if values)

@@ -7,7 +7,7 @@ from typing import Any
 
 from airthrift.backscatter.closed_loop import drive
 from airthrift.backscatter.comparison import trials
-from airthrift.backscatter.comparison.aggregation import Estimate, aggregate
+from airthrift.backscatter.comparison.aggregation import aggregate
 from airthrift.backscatter.comparison.oracle import Stage
 from airthrift.backscatter.comparison.trials import Contest, Row
 from airthrift.backscatter.control.energy import load_profile
@@ -18,6 +18,7 @@ from airthrift.backscatter.physics.scenario import load_scenario
 from airthrift.errors import InputError
 from airthrift.files.atomic import write_file
 from airthrift.progress import Progress, silent
+from airthrift.statistics import Estimate
 
 MAX_RUNS, MAX_DURATION_S = 1000, 600.0
 MEASURES = (

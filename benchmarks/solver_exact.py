@@ -4,8 +4,7 @@ import math
 import statistics
 import tracemalloc
 
-import solver_peers as peers
-
+from benchmarks import solver_peers as peers
 from benchmarks.harness import FIELD_DATA, print_table
 from benchmarks.mwis_graphs import load_graphs
 from benchmarks.solver_workloads import (

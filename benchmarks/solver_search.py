@@ -1,9 +1,9 @@
 """Search against CHILS, and on the 500 public graphs: ``python -m benchmarks.solver_search``."""
 
 import numpy as np
-import solver_peers as peers
 
 from airthrift.mesh import solve
+from benchmarks import solver_peers as peers
 from benchmarks.harness import FIELD_DATA, print_table
 from benchmarks.mwis_graphs import load_graphs
 from benchmarks.solver_workloads import (

@@ -47,7 +47,8 @@ class _Setup:
     ] = "etx"
 
     def for_api(self) -> "api.mesh.Setup":
-        return api.mesh.Setup(**vars(self) | {"sinks": self.sinks or ()})
+        chosen: dict[str, Any] = vars(self) | {"sinks": self.sinks or ()}
+        return api.mesh.Setup(**chosen)
 
 
 @dataclass(frozen=True)

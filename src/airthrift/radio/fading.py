@@ -15,5 +15,4 @@ def ray_field(
     """
     wavelengths = length_m * frequency_hz / SPEED_OF_LIGHT_M_PER_S
     spreading = 4.0 * np.pi * np.maximum(wavelengths, 0.25)
-    field: NDArray[np.complex128] = np.exp(-2j * np.pi * wavelengths) / spreading
-    return field
+    return np.asarray(np.exp(-2j * np.pi * wavelengths) / spreading, np.complex128)

@@ -26,8 +26,3 @@ def to_db(ratio: Value) -> Value:
 def dbm_to_w(power_dbm: Value) -> Value:
     """Watts from dBm."""
     return from_db(power_dbm - 30.0)
-
-
-def w_to_dbm(power_w: Value) -> Value:
-    """dBm from watts."""
-    return to_db(power_w) + 30.0

@@ -55,7 +55,10 @@ class Routes:
 
     def radio_load(self, values: Floats | Integers, nodes: int) -> Floats:
         """For each node, the sum of ``values`` over the low-speed hops that start or end there."""
-        ends, low = np.append(self.hops.tx, self.hops.rx), np.tile(values * ~self.hops.high, 2)
+        ends, low = (
+            np.append(self.hops.tx, self.hops.rx),
+            np.tile(np.where(self.hops.high, 0.0, values), 2),
+        )
         return np.bincount(ends, low, nodes).astype(np.float64)
 
     def sum_to_sink(self, values: Floats) -> Floats:

@@ -49,7 +49,7 @@ def crowded_times(problem: Problem, demand: Floats) -> Floats:
     hops, unit = problem.routes.hops, (demand.max() or 1.0) / _CLIQUE_RESOLUTION
     cliques = clique_cells(problem, np.round(demand / unit).astype(np.int64)) * unit
     radio = problem.routes.radio_load(demand, len(problem.network))
-    return np.array([cliques / problem.channels, radio[hops.tx], radio[hops.rx]]) * ~hops.high
+    return np.where(hops.high, 0.0, [cliques / problem.channels, radio[hops.tx], radio[hops.rx]])
 
 
 def _low_speed_time(problem: Problem, demand: Floats, at_least: float) -> tuple[float, bool]:

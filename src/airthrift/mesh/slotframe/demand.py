@@ -62,7 +62,7 @@ def cell_demand(
     """
     own = routes.own_packets(traffic) if own is None else own
     packets = routes.carried(own).astype(np.int64)
-    require_size(packets.sum())
+    require_size(int(packets.sum()))
     if delivery is None:
         ones = np.ones(len(own))
         return Demand(own, packets, packets, ones, np.ones(packets.sum(), np.bool_), ones, headroom)
@@ -80,7 +80,7 @@ def cell_demand(
         np.where(is_attainable, dropped, -1.0),
         1.0 - delivery,
     )
-    require_size(cells.sum())
+    require_size(int(cells.sum()))
     releases = np.zeros(cells.sum(), np.bool_)
     releases[np.repeat(np.cumsum(cells) - cells, packets) + due - 1] = True
     return Demand(

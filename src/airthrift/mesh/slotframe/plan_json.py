@@ -226,7 +226,7 @@ def read_plan(path: str | Path) -> Plan:
             document["heard"], [index[node["id"]] for node in document["nodes"]], path
         ),
     )
-    require_size(hop_packets(plan).sum())
+    require_size(int(hop_packets(plan).sum()))
     return plan
 
 

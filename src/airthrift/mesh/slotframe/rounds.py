@@ -58,7 +58,7 @@ class Rounds:
 
     def fit(self, max_queue: int | None) -> bool:
         """Whether no node needs more buffers than this."""
-        return max_queue is None or self.buffers.max() <= max_queue
+        return max_queue is None or int(self.buffers.max()) <= max_queue
 
     def joined(self, placements: Sequence[Placement], not_before: Sequence[int] = ()) -> Draft:
         """One frame. A round starts once the last is over, and ``not_before`` its entry there."""

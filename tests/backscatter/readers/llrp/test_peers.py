@@ -21,21 +21,22 @@ from airthrift.backscatter.readers.llrp.identity import load_capabilities
 from tests.backscatter.packet_capture import write_capture
 from tests.backscatter.reader_contract import full_power
 
-# sllurp is under the GPL, so it runs in a process of its own.
+# sllurp is under the GPL, so it runs in a process of its own. It waits for an answer only after it
+# has sent the request, so it is told to disconnect from its own thread, where none can overtake it.
 SLLURP = """
 import sys, threading
 from sllurp.llrp import LLRPReaderClient, LLRPReaderConfig
 epcs, enough = [], threading.Event()
 def on_tags(reader, tags):
     epcs.extend(tag["EPC"].decode().upper() for tag in tags)
-    if len(epcs) >= 20:
+    if len(epcs) >= 20 and not enough.is_set():
         enough.set()
+        reader.disconnect()
 options = {"session": 0, "report_every_n_tags": 1, "tx_power_dbm": 25.0, "mode_identifier": 2}
 reader = LLRPReaderClient("127.0.0.1", int(sys.argv[1]), LLRPReaderConfig(options))
 reader.add_tag_report_callback(on_tags)
 reader.connect()
 enough.wait(30)
-reader.disconnect()
 reader.join(10)
 print(*epcs)
 """
@@ -47,7 +48,8 @@ def test_sllurp_inventories_our_emulator(make_bench, request, is_r420):
     path = is_r420 and request.getfixturevalue("field_data") / "llrp" / "llrp_edgex_caps.bytes"
     bench = make_bench(path and load_capabilities(path))
     command = [sys.executable, "-c", SLLURP, str(bench.port)]
-    epcs = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    done = subprocess.run(command, capture_output=True, text=True, check=True, timeout=60)
+    epcs = done.stdout.split()
     assert len(epcs) >= 20
     assert set(epcs) == {"E28011700000020A00000001"}
     assert bench.device.airtime.max_power_dbm == 25.0

@@ -106,12 +106,11 @@ def _balanced(drafter: Drafter, shortest: Integers, best: Draft, progress: Progr
     options = drafter.options
     balancer = Balancer(drafter.network, drafter.arcs, shortest, options.target, options.seed)
     balancer.level_radios(lambda done: progress("balancing routes", done))
-    radio_slots, at_risk = balancer.busiest, nodes_at_risk(best, options)
+    radio_slots, at_risk = balancer.busiest, best.nodes_at_risk(options)
     rounds = int(np.clip(_ROUND_WORK // _work(best), _FEWEST_ROUNDS, _MOST_ROUNDS))
     for number in range(rounds + 1):
         draft = drafter.draft(balancer.parent_arc)
-        new, old = ((each.excess_cells(options), _cost(each)) for each in (draft, best))
-        if new < old and nodes_at_risk(draft, options) <= at_risk:
+        if _cost(draft, options) < _cost(best, options) and draft.nodes_at_risk(options) <= at_risk:
             best = draft
         if best.data_slots <= radio_slots or number == rounds:
             break
@@ -121,19 +120,14 @@ def _balanced(drafter: Drafter, shortest: Integers, best: Draft, progress: Progr
     return best
 
 
-def _cost(draft: Draft) -> tuple[int, int]:
-    return draft.data_slots, len(draft.demand.releases)
+def _cost(draft: Draft, options: PlanOptions) -> tuple[int, int, int]:
+    """Drafts rank by fitting the motes' cell tables, then by slots, then by cells."""
+    return draft.excess_cells(options), draft.data_slots, len(draft.demand.releases)
 
 
 def _work(draft: Draft) -> int:
     """Roughly the steps in placing the cells: each one visits the hops that it conflicts with."""
     return int(draft.demand.cells @ np.diff(draft.problem.conflicts.indptr)) + 1
-
-
-def nodes_at_risk(draft: Draft, options: PlanOptions) -> set[int]:
-    """The nodes whose packets are not assured of the delivery target."""
-    is_failing = (draft.demand.own > 0) & (draft.demand.delivery < options.delivery)
-    return set(draft.problem.routes.hops.tx[is_failing].tolist())
 
 
 def _channel_slots(draft: Draft) -> Floats:
@@ -147,14 +141,14 @@ def _channel_slots(draft: Draft) -> Floats:
 
 def _refined(best: Draft, options: PlanOptions) -> Draft:
     """No one headroom or weighing of urgency is best on every network, so try a few."""
-    problem = best.problem
+    problem, cost = best.problem, partial(_cost, options=options)
     has_spares = (best.demand.cells > best.demand.packets).any()
     for headroom in (0.5, 4.0, 8.0) if has_spares else ():
         traffic, attempts = problem.network.traffic, options.max_attempts
         demand = cell_demand(problem.routes, traffic, options.target, attempts, headroom=headroom)
         draft = Draft(problem, demand, place_cells(problem, demand))
-        best = min(best, draft, key=lambda each: (each.excess_cells(options), _cost(each)))
+        best = min(best, draft, key=cost)
     for weight in (0.0, 0.2, 1.2):
         placement = place_cells(problem, best.demand, crowding_weight=weight)
-        best = min(best, replace(best, placement=placement), key=_cost)
+        best = min(best, replace(best, placement=placement), key=cost)
     return best

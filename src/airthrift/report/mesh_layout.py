@@ -4,7 +4,7 @@ import numpy as np
 
 from airthrift.compiled import Floats, Indices, Integers
 from airthrift.mesh.network import Network
-from airthrift.mesh.routing.routes import accumulate
+from airthrift.mesh.routing.routes import accumulate, hop_sinks
 from airthrift.mesh.slotframe import Plan
 
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
@@ -34,10 +34,7 @@ def _beside_parents(points: Floats, plan: Plan) -> Floats:
 def _rings(plan: Plan) -> Floats:
     hops = plan.hops
     depth = accumulate(hops.next_hop, np.ones(len(hops)), False)
-    sinks, tree = np.unique(
-        accumulate(hops.next_hop, np.where(hops.next_hop < 0, hops.rx, 0.0), False).astype(int),
-        return_inverse=True,
-    )
+    sinks, tree = np.unique(hop_sinks(hops.next_hop, hops.rx), return_inverse=True)
     angle = _angles(hops.next_hop, tree)
     radius = np.zeros(len(sinks))
     np.maximum.at(radius, tree, depth)

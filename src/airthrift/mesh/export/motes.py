@@ -15,6 +15,7 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from airthrift.compiled import Integers
 from airthrift.errors import InputError
 from airthrift.mesh.export.addresses import assign_addresses
+from airthrift.mesh.routing.routes import roots_and_depths
 from airthrift.mesh.slotframe import Plan
 from airthrift.mesh.slotframe.figures import hop_packets
 from airthrift.mesh.slotframe.plan import BEACON_BUFFERS
@@ -78,9 +79,11 @@ class Fleet:
         place = np.full(len(plan.ids) + 1, -1)
         place[nodes] = np.arange(len(nodes))
         parent = _parents(plan)
-        time_source, clock_depth = _time_sources(plan, parent, nodes)
+        root, _ = roots_and_depths(parent)
+        time_source = _time_sources(plan, parent, root, nodes)
+        clock_depth = int(roots_and_depths(time_source)[1].max())
         assigned, notices = assign_addresses(plan.names(nodes), addresses)
-        links = (place[each[nodes]].tolist() for each in (parent, _roots(parent), time_source))
+        links = (place[each[nodes]].tolist() for each in (parent, root, time_source))
         loads = (each[nodes].tolist() for each in _loads(plan))
         columns = (plan.names(nodes), assigned, *links, *loads, _cells(plan, place, len(nodes)))
         motes = tuple(Mote(*row) for row in zip(*columns, strict=True))
@@ -115,8 +118,7 @@ class Fleet:
 
 def served_nodes(plan: Plan) -> Integers:
     """The sinks, and then every other node on a route."""
-    sinks = set(plan.sinks)
-    is_sink = np.array([name in sinks for name in plan.ids])
+    is_sink = plan.is_sink
     return np.append(np.flatnonzero(is_sink), np.unique(plan.hops.tx[~is_sink[plan.hops.tx]]))
 
 
@@ -130,13 +132,6 @@ def _parents(plan: Plan) -> Integers:
             "pins one parent a node; give routes that form a tree, or export --to csv"
         )
     return parent
-
-
-def _roots(parent: Integers) -> Integers:
-    root = np.where(parent < 0, np.arange(len(parent)), parent)
-    for _ in range(len(parent).bit_length()):
-        root = root[root]
-    return root
 
 
 def _loads(plan: Plan) -> tuple[Integers, Integers]:
@@ -158,13 +153,13 @@ def _cells(plan: Plan, place: Integers, count: int) -> list[tuple[Cell, ...]]:
     return list(map(tuple, by_mote))
 
 
-def _time_sources(plan: Plan, parent: Integers, nodes: Integers) -> tuple[Integers, int]:
-    """Each node's time source, and the longest chain of them.
+def _time_sources(plan: Plan, parent: Integers, root: Integers, nodes: Integers) -> Integers:
+    """Each node's time source.
 
     Trees that share channels must share a clock, or their cells drift into each other. Time
     follows the routes, either way, and crosses to the next tree over a good link.
     """
-    heard, root, count = plan.heard, _roots(parent), len(parent)
+    heard, count = plan.heard, len(parent)
     round_trip = heard.pdr * np.append(heard.pdr, 0.0)[heard.reverses()]
     crosses = (root[heard.src] != root[heard.dst]) & (round_trip > 0)
     crosses &= np.isin(heard.src, nodes) & np.isin(heard.dst, nodes)
@@ -176,12 +171,4 @@ def _time_sources(plan: Plan, parent: Integers, nodes: Integers) -> tuple[Intege
     part = connected_components(graph, directed=False)[1]
     coordinators = exits[np.unique(part[exits], return_index=True)[1]]
     _, source, _ = dijkstra(graph, False, coordinators, return_predecessors=True, min_only=True)
-    source = source.clip(min=-1).astype(np.int64)
-    return source, _longest_chain(source)
-
-
-def _longest_chain(source: Integers) -> int:
-    nodes, length = source[source >= 0], 0
-    while len(nodes):
-        nodes, length = np.unique(source[nodes][source[nodes] >= 0]), length + 1
-    return length
+    return np.asarray(source, np.int64).clip(min=-1)

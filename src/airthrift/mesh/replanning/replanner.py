@@ -10,10 +10,11 @@ from airthrift.compiled import Integers
 from airthrift.errors import InputError
 from airthrift.mesh.balancing import Balancer
 from airthrift.mesh.network import Network
-from airthrift.mesh.planning import Drafter, best_draft, nodes_at_risk
+from airthrift.mesh.planning import Drafter, best_draft
 from airthrift.mesh.replanning.mending import OldCells, mend
 from airthrift.mesh.replanning.previous import FIRST_DATA_SLOT, Previous
 from airthrift.mesh.routing import shortest_parents
+from airthrift.mesh.routing.routes import hop_sinks
 from airthrift.mesh.slotframe import Plan, PlanOptions
 from airthrift.mesh.slotframe.builder import place_cells
 from airthrift.mesh.slotframe.draft import Draft
@@ -146,7 +147,7 @@ class _Search:
         problem, routes = draft.problem, draft.problem.routes
         anew = rounds.joined([place_cells(problem, demand) for demand in rounds.demands])
         old, new = self.previous.cells_on(problem), OldCells.placed(anew.demand, anew.placement)
-        sink = routes.sum_to_sink(np.where(routes.next_hop < 0, routes.hops.rx, 0.0))
+        sink = hop_sinks(routes.next_hop, routes.hops.rx)
         is_late = np.isin(sink, sink[new.hop[draft.placement.slot >= self.most_data_slots]])
         return self._mended(rounds, old.only(~is_late[old.hop]).joined(new.only(is_late[new.hop])))
 
@@ -157,7 +158,7 @@ class _Search:
             draft.data_slots <= self.most_data_slots
             and self._length(draft) <= self.longest_frame
             and not draft.excess_cells(options)
-            and nodes_at_risk(draft, options) <= nodes_at_risk(self.fresh, options)
+            and draft.nodes_at_risk(options) <= self.fresh.nodes_at_risk(options)
         )
 
     def _disturbance(self, draft: Draft) -> float:

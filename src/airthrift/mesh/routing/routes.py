@@ -154,11 +154,22 @@ def accumulate(next_hop: Indices, values: Floats, inward: bool) -> Floats:
     return values
 
 
-def _outward_order(parent: Integers) -> Integers:
-    """The nodes that have a parent, by their depth in the forest (pointer doubling)."""
+def hop_sinks(next_hop: Indices, rx: Indices) -> Integers:
+    """The sink at the end of each hop's route."""
+    return accumulate(next_hop, np.where(next_hop < 0, rx, 0.0), False).astype(np.int64)
+
+
+def roots_and_depths(parent: Integers) -> tuple[Integers, Integers]:
+    """Each node's root in a forest, and how far below it the node is (pointer doubling)."""
     depth = (parent >= 0).astype(np.int64)
     ancestor = np.where(parent < 0, np.arange(len(parent)), parent)
     for _ in range(len(parent).bit_length()):
         depth, ancestor = depth + depth[ancestor], ancestor[ancestor]
+    return ancestor, depth
+
+
+def _outward_order(parent: Integers) -> Integers:
+    """The nodes that have a parent, by their depth in the forest."""
+    _, depth = roots_and_depths(parent)
     order = np.argsort(depth, kind="stable")
     return order[depth[order] > 0]

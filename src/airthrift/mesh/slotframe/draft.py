@@ -42,6 +42,10 @@ class Draft:
         limit = options.max_cells_per_node
         return max(0, int(self.radio_cells.max()) - limit) if limit else 0
 
+    def nodes_at_risk(self, options: PlanOptions) -> set[int]:
+        """The nodes whose packets are not assured of the delivery target."""
+        return set(self.problem.routes.hops.tx[self._failing_hops(options)].tolist())
+
     def to_plan(self, options: PlanOptions, hopping: tuple[int, ...]) -> Plan:
         """The plan, once it has passed the verifier and carries ``options.interval_s``."""
         network, routes, demand = self.problem.network, self.problem.routes, self.demand
@@ -105,10 +109,13 @@ class Draft:
         slot = slot[order] + np.int32(SHARED_SLOT + 1)
         return Cells(slot, channel[order], arcs.tx[hop], arcs.rx[hop], arcs.high[hop], hop)
 
+    def _failing_hops(self, options: PlanOptions) -> Integers:
+        return np.flatnonzero((self.demand.own > 0) & (self.demand.delivery < options.delivery))
+
     def _risks(self, options: PlanOptions) -> tuple[Risk, ...]:
         network, routes, delivery = self.problem.network, self.problem.routes, self.demand.delivery
         arcs, risks = routes.hops, {}
-        failing = np.flatnonzero((self.demand.own > 0) & (delivery < options.delivery))
+        failing = self._failing_hops(options)
         for hop in failing[np.argsort(-delivery[failing], kind="stable")]:
             weakest = routes.weakest[hop]
             node, tx, rx = network.names([arcs.tx[hop], arcs.tx[weakest], arcs.rx[weakest]])

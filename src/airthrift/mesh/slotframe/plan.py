@@ -107,6 +107,12 @@ class Plan:
         """The number of slots that carry data."""
         return len(np.unique(self.cells.slot))
 
+    @cached_property
+    def is_sink(self) -> Bools:
+        """Whether each of ``ids`` is a sink."""
+        sinks = set(self.sinks)
+        return np.array([name in sinks for name in self.ids])
+
     @property
     def lower_bound(self) -> int:
         """No frame with these routes and this many cells on each hop has fewer data slots."""

@@ -75,9 +75,9 @@ def frame_faults(plan: Plan) -> list[str]:
         ),
     )
 
-    sinks = set(plan.sinks)
-    is_sink = np.array([name in sinks for name in plan.ids])
-    continues = np.where(hops.next_hop < 0, is_sink[hops.rx], hops.tx[hops.next_hop] == hops.rx)
+    continues = np.where(
+        hops.next_hop < 0, plan.is_sink[hops.rx], hops.tx[hops.next_hop] == hops.rx
+    )
     faults += _each(
         ~continues, lambda hop: f"the route over {_link(plan, hops, hop)} reaches no sink"
     )

@@ -230,7 +230,8 @@ def row(case):
     def command(size, **environment):
         return run_command(*case.name.split(), *case.line(size), environment=environment)
 
-    cold = command(case.sizes[0], NUMBA_CACHE_DIR=fresh())
+    cold = command(case.sizes[0], NUMBA_CACHE_DIR=fresh(), JAX_COMPILATION_CACHE_DIR=fresh())
+    command(case.sizes[0])
     case.call(case.sizes[0])
     warm = [command(size) for size in case.sizes]
     return (

@@ -1,5 +1,5 @@
 """``python -m airthrift``."""
 
-from airthrift.cli.main import main
+from airthrift.cli.main import program
 
-main()
+program()

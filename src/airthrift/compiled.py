@@ -1,18 +1,11 @@
-"""The one way that a hot loop is compiled."""
+"""The ways in which a hot loop is compiled."""
 
 import logging
 from collections.abc import Callable
 from typing import TypeVar, cast
 
 import numba
-import numpy as np
 from numba.core import event
-from numpy.typing import NDArray
-
-Bools = NDArray[np.bool_]
-Floats = NDArray[np.float64]
-Indices = NDArray[np.int32]
-Integers = NDArray[np.int64]
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -36,7 +29,7 @@ event.register("numba:compile", _CompileNotice())
 
 def kernel(function: Function) -> Function:
     """Compile with Numba on first use, cache on disk, and release the GIL while running."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _compiled(function, cache=True)
 
 
 def bare_kernel(function: Function) -> Function:
@@ -44,10 +37,28 @@ def bare_kernel(function: Function) -> Function:
 
     Counting references to every array of a tuple can take half the time of a tight loop.
     """
-    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
-    return cast(Function, compiler(function))
+    return _compiled(function, cache=True, _nrt=False)
+
+
+def thin_kernel(function: Function) -> Function:
+    """A bare kernel that others paste in, as each level of calls optimises all below anew."""
+    return _compiled(function, cache=True, _nrt=False, inline="always")
+
+
+def part(function: Function) -> Function:
+    """A piece of a kernel, which creates no array. Calling it from Python would crash.
+
+    It is typed once for all its callers, and gets no wrapper to unpack Python's arguments.
+    """
+    return _compiled(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)
 
 
 def inline(function: Function) -> Function:
-    """Compile a few lines into each kernel that calls them, which saves the cost of the call."""
-    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+    """A few lines that are pasted into each caller. Slower to compile than a ``part``."""
+    return _compiled(function, inline="always")
+
+
+def _compiled(function: Function, **options: object) -> Function:
+    # The wrapper for callers in C would hold one more copy of the code, and nothing uses it.
+    compiler = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    return cast(Function, compiler(function))

@@ -16,6 +16,7 @@ from airthrift.cli import (
     studies,
 )
 from airthrift.cli.console import NoteHandler, warn
+from airthrift.cli.process import tune_process
 from airthrift.errors import AirthriftError
 
 
@@ -65,3 +66,9 @@ def main(arguments: list[str] | None = None) -> None:
     except AirthriftError as error:
         warn(str(error), label="error")
         sys.exit(error.exit_code)
+
+
+def program() -> None:
+    """The entry point, which has the process to itself."""
+    tune_process()
+    main()

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.special import ndtr
 
-from airthrift.compiled import Bools, Floats
+from airthrift.arrays import Bools, Floats
 from airthrift.errors import InputError
 from airthrift.mesh.network import RADIOS, Links, Network, Radio, geometry
 from airthrift.mesh.network.model import MAX_NODES

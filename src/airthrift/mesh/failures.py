@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order
 
-from airthrift.compiled import Indices, kernel
+from airthrift.arrays import Indices
+from airthrift.compiled import kernel
 from airthrift.mesh.network import Arcs, Network
 from airthrift.mesh.routing.routes import accumulate
 

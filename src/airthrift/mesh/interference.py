@@ -6,7 +6,7 @@ from typing import Literal, get_args
 import numpy as np
 from scipy import sparse
 
-from airthrift.compiled import Bools, Indices, Integers
+from airthrift.arrays import Bools, Indices, Integers
 from airthrift.errors import InputError
 from airthrift.mesh.network import Links, Network, round_trip_delivery
 from airthrift.mesh.network.geometry import pairs_within

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from airthrift.compiled import Floats, Integers
+from airthrift.arrays import Floats, Integers
 from airthrift.errors import InputError
 from airthrift.mesh.balancing import Balancer
 from airthrift.mesh.network import Arcs, Network, usable_arcs

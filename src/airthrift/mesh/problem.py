@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from airthrift.compiled import Bools, Floats, Integers
+from airthrift.arrays import Bools, Floats, Integers
 from airthrift.errors import InputError
 from airthrift.mesh.interference import Rule, conflict_graph
 from airthrift.mesh.network import Network

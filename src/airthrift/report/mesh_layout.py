@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from airthrift.compiled import Floats, Indices, Integers
+from airthrift.arrays import Floats, Indices, Integers
 from airthrift.mesh.network import Network
 from airthrift.mesh.routing.routes import accumulate, hop_sinks
 from airthrift.mesh.slotframe import Plan

@@ -7,8 +7,8 @@ from scipy import sparse
 from airthrift.mesh.solvers import core as cores
 from airthrift.mesh.solvers import reduction
 from airthrift.mesh.solvers.branching import branch, proved_bound
-from airthrift.mesh.solvers.compiling import UNLIMITED
 from airthrift.mesh.solvers.exact import exact_workspace
+from airthrift.mesh.solvers.words import UNLIMITED
 from tests.mesh.solvers.graphs import disc_graph, draw_weights, highs_optimum, random_graph
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from airthrift.mesh.solvers.compiling import UNLIMITED
 from airthrift.mesh.solvers.exact import exact, exact_workspace
+from airthrift.mesh.solvers.words import UNLIMITED
 from tests.mesh.solvers.graphs import (
     brute_force,
     disc_graph,

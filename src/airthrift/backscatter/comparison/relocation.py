@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from airthrift.arrays import Bools, Floats
 from airthrift.backscatter.closed_loop import drive, hold
 from airthrift.backscatter.comparison.oracle import Stage
 from airthrift.backscatter.comparison.trials import Contest, Row
@@ -9,7 +10,6 @@ from airthrift.backscatter.control.energy import load_profile
 from airthrift.backscatter.link import Controller, Goal
 from airthrift.backscatter.physics.scenario import Scenario, load_scenario
 from airthrift.backscatter.readers.simulated import SimulatedReader
-from airthrift.compiled import Bools, Floats
 from airthrift.files.documents import validate
 
 TOLERANCE, WINDOW_S = 0.07, 10.0

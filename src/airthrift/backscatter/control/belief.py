@@ -11,8 +11,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.special import expit
 
+from airthrift.arrays import Floats, Integers
 from airthrift.backscatter.control.guessing import Guess
-from airthrift.compiled import Floats, Integers
 
 HARVESTING, SHARP = 0, 1
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from airthrift.arrays import Floats
 from airthrift.backscatter.link import Channel
-from airthrift.compiled import Floats
 
 MIN_AMPLITUDE = 1e-3
 _RANGE_MARGIN = 1.25

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from pydantic import ConfigDict, Field, model_validator
 from pydantic.dataclasses import dataclass
 
+from airthrift.arrays import Floats
 from airthrift.backscatter.link import Observation
-from airthrift.compiled import Floats
 from airthrift.errors import InputError
 from airthrift.files.documents import validate
 from airthrift.files.toml import read_toml

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from airthrift.compiled import Floats
+from airthrift.arrays import Floats
 
 CYCLE_S = 1.0
 """One burst and its pause, unless the latency limit is shorter or the burst would be too brief."""

@@ -6,9 +6,9 @@ from typing import Protocol
 
 import numpy as np
 
+from airthrift.arrays import Floats
 from airthrift.backscatter.link import Capabilities, Channel, Observation, Rate
 from airthrift.backscatter.physics.replies import exchange
-from airthrift.compiled import Floats
 
 
 class RateAdapter(Protocol):

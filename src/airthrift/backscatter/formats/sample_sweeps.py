@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from airthrift.arrays import Floats
 from airthrift.backscatter.formats.samples import MAX_READS_PER_S, MAX_SAMPLES, Sample, SampleSet
 from airthrift.backscatter.link import ENCODINGS, Channel
-from airthrift.compiled import Floats
 from airthrift.errors import InputError
 from airthrift.files.tables import Table, parse_table
 

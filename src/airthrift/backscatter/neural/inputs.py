@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from airthrift.arrays import Floats
 from airthrift.backscatter.formats.samples import RESPONSE_SIZE, Sample
 from airthrift.backscatter.link import Channel
-from airthrift.compiled import Floats
 
 POWER_UP, RSSI, NOISE, GOODPUT = range(RESPONSE_SIZE, RESPONSE_SIZE + 4)
 INPUT_SIZE = GOODPUT + 1

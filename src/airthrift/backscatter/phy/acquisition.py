@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from airthrift.backscatter.phy.integration import Complexes, scaled, sum_until
-from airthrift.compiled import Floats, Integers, kernel
+from airthrift.arrays import Complexes, Floats, Integers
+from airthrift.backscatter.phy.integration import scaled, sum_until
+from airthrift.compiled import kernel
 
 START, CHIP, MATCH = range(3)
 """An alignment's columns: samples, samples a chip, and the share of energy that it explains."""

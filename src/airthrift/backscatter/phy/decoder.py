@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from airthrift.arrays import Complexes
 from airthrift.backscatter.gen2.commands import Command, Query, parse_command
 from airthrift.backscatter.gen2.replies import MAX_EPC_REPLY_BITS, expected_reply
 from airthrift.backscatter.link import Rate
 from airthrift.backscatter.phy.envelope import RISE, Burst, DipFinder, find_bursts
 from airthrift.backscatter.phy.frames import Frame, Probe
-from airthrift.backscatter.phy.integration import Complexes, running_sums
+from airthrift.backscatter.phy.integration import running_sums
 from airthrift.backscatter.phy.modulator import Samples
 from airthrift.backscatter.phy.probe import channel_response
 from airthrift.backscatter.phy.receiver import Heard, Receiver

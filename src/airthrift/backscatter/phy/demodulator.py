@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from airthrift.arrays import Complexes, Floats
 from airthrift.backscatter.phy.acquisition import CHIP, MATCH, START, align_preamble
 from airthrift.backscatter.phy.detection import (
     EVIDENCE,
@@ -14,14 +15,13 @@ from airthrift.backscatter.phy.detection import (
     detect,
     searched_pilot,
 )
-from airthrift.backscatter.phy.integration import Complexes
 from airthrift.backscatter.phy.line_codes import (
     Bits,
     reply_chips,
     to_text,
 )
 from airthrift.backscatter.phy.tracking import track_edges
-from airthrift.compiled import Floats, inline, kernel
+from airthrift.compiled import inline, kernel
 
 CLEAR_HEAD = 0.5
 """A preamble is beyond doubt when its weakest unit has this share of the amplitude."""

@@ -5,7 +5,8 @@ import math
 
 import numpy as np
 
-from airthrift.backscatter.phy.integration import Complexes, scaled, sum_until
+from airthrift.arrays import Complexes, Floats
+from airthrift.backscatter.phy.integration import scaled, sum_until
 from airthrift.backscatter.phy.line_codes import (
     Bits,
     detect_fm0,
@@ -14,7 +15,7 @@ from airthrift.backscatter.phy.line_codes import (
     unit_layout,
 )
 from airthrift.backscatter.phy.tracking import local_mean
-from airthrift.compiled import Floats, kernel
+from airthrift.compiled import kernel
 
 EVIDENCE, POWER, PHASE, UNIT_SNR, HEAD, TAIL, ACROSS, MEASURES = range(8)
 """The places of a detection's measures, which ``Reception`` describes, and their number."""

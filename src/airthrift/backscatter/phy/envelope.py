@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from airthrift.arrays import Floats, Integers
 from airthrift.backscatter.gen2.timing import QUERY_BITS
 from airthrift.backscatter.phy.line_codes import Bits, to_text
 from airthrift.backscatter.phy.modulator import Samples
-from airthrift.compiled import Floats, Integers, inline, kernel
+from airthrift.compiled import kernel, part
 
 FALL, RISE, FLOOR, CARRIER_ON = range(4)
 """A dip's columns. FLOOR is its lowest level over the carrier's; CARRIER_ON, when that began."""
@@ -99,7 +100,7 @@ def _find_dips(
     return dips[:found].copy()
 
 
-@inline
+@part
 def _overshoot(value: float, previous: float, threshold: float) -> float:
     """How long ago, within the last sample, the envelope crossed ``threshold``."""
     share = (value - threshold) / (value - previous)
@@ -179,17 +180,17 @@ def _find_commands(dips: Floats) -> tuple[Integers, Floats, Bits]:
     return rows[:found], lengths[:found], bits
 
 
-@inline
+@part
 def _symbol(dips: Floats, row: int) -> float:
     return float(dips[row, RISE] - dips[row - 1, RISE])
 
 
-@inline
+@part
 def _is_data(symbol: float, tari: float, rtcal: float) -> bool:
     return 0.6 * tari < symbol < 0.85 * rtcal
 
 
-@inline
+@part
 def _opens_command(dips: Floats, row: int, tari: float, rtcal: float) -> bool:
     quiet_since = max(dips[row, CARRIER_ON], dips[row - 1, RISE] if row else 0.0)
     delimiter = dips[row, RISE] - dips[row, FALL]

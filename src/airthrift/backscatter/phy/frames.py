@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
+from airthrift.arrays import Floats
 from airthrift.backscatter.gen2.commands import Fields
 from airthrift.backscatter.gen2.sensor_profile import parse_sensor_packet
 from airthrift.backscatter.link import ENCODINGS, Rate
-from airthrift.compiled import Floats
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,12 +3,10 @@
 import cmath
 
 import numpy as np
-from numpy.typing import NDArray
 
+from airthrift.arrays import Complexes
 from airthrift.backscatter.phy.modulator import Samples
-from airthrift.compiled import inline, kernel
-
-Complexes = NDArray[np.complex128]
+from airthrift.compiled import inline, kernel, part
 
 
 @kernel
@@ -68,13 +66,13 @@ def _rotation(samples: Samples, block: int) -> float:
     return (rough + cmath.phase(late * phasor * early.conjugate()) / half) / block
 
 
-@inline
+@part
 def scaled(value: complex, factor: float) -> complex:
     """``value * factor``, which Numba would compile as a product of two complex numbers."""
     return complex(value.real * factor, value.imag * factor)
 
 
-@inline
+@part
 def sum_until(sums: Complexes, instant: float) -> complex:
     """The area up to ``instant``, in samples. Past either end, the last sample is held."""
     index = np.uint64(min(max(int(instant), 0), len(sums) - 2))

@@ -8,7 +8,8 @@ where the level always changes. One tracker and one detector therefore serve all
 import numpy as np
 from numpy.typing import NDArray
 
-from airthrift.compiled import Floats, inline, kernel
+from airthrift.arrays import Floats
+from airthrift.compiled import kernel, part
 
 Bits = NDArray[np.uint8]
 
@@ -27,7 +28,7 @@ def to_text(bits: Bits) -> str:
     return (bits + np.uint8(ord("0"))).tobytes().decode()
 
 
-@inline
+@part
 def unit_layout(cycles: int) -> tuple[int, int]:
     """The chip at which the first unit starts, and the chips in a unit."""
     return (1, 2) if cycles == 1 else (0, cycles)
@@ -44,7 +45,7 @@ def reply_chips(bits: Bits, cycles: int, pilot_symbols: int) -> Floats:
     return chips
 
 
-@inline
+@part
 def _fill_fm0(chips: Floats, bits: Bits, pilot_symbols: int) -> None:
     for chip in range(2 * pilot_symbols):
         chips[chip] = 1.0 - 2.0 * (chip & 1)
@@ -56,7 +57,7 @@ def _fill_fm0(chips: Floats, bits: Bits, pilot_symbols: int) -> None:
         chips[chip + 1] = chips[chip] if index == len(bits) or bits[index] else -chips[chip]
 
 
-@inline
+@part
 def _fill_miller(chips: Floats, bits: Bits, cycles: int, pilot_symbols: int) -> None:
     level, previous = 1.0, 1
     for symbol in range(len(chips) // (2 * cycles)):

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from airthrift.arrays import Floats
 from airthrift.backscatter.gen2 import timing
 from airthrift.backscatter.gen2.bits import field
 from airthrift.backscatter.gen2.commands import Query, ack
 from airthrift.backscatter.gen2.replies import epc_reply
 from airthrift.backscatter.phy.line_codes import reply_chips, to_array
-from airthrift.compiled import Floats
 
 Samples = NDArray[np.complex64]
 

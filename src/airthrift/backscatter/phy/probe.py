@@ -2,12 +2,11 @@
 
 import numpy as np
 
+from airthrift.arrays import Complexes, Floats
 from airthrift.backscatter.link import RESPONSE_SHAPE
 from airthrift.backscatter.phy.demodulator import Reception
 from airthrift.backscatter.phy.detection import searched_pilot
-from airthrift.backscatter.phy.integration import Complexes
 from airthrift.backscatter.phy.line_codes import reply_chips, to_array
-from airthrift.compiled import Floats
 
 _FFT_POINTS = 256
 _POINTS_A_CHIP = 7

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from airthrift.arrays import Complexes
 from airthrift.backscatter.gen2.commands import Query
 from airthrift.backscatter.gen2.replies import Reply, parse_reply, stated_length
 from airthrift.backscatter.gen2.timing import DIVIDE_RATIOS
 from airthrift.backscatter.phy.demodulator import CLEAR_HEAD, Reception, Search, demodulate
-from airthrift.backscatter.phy.integration import Complexes, without_wander
+from airthrift.backscatter.phy.integration import without_wander
 
 _CLOCK_TOLERANCE = 1.3
 """Gen2 lets a tag's clock be off by up to 22%."""

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from airthrift.backscatter.phy.integration import Complexes, scaled, sum_until
+from airthrift.arrays import Complexes, Floats
+from airthrift.backscatter.phy.integration import scaled, sum_until
 from airthrift.backscatter.phy.line_codes import unit_layout
-from airthrift.compiled import Floats, inline, kernel
+from airthrift.compiled import kernel, part
 
 _EDGE_WINDOW_CHIPS = 0.35
 _EDGE_JITTER_CHIPS = 0.05
@@ -19,7 +20,7 @@ _GAIN_MEMORY = 0.97
 _TIME, _CHIP, _TIME_VARIANCE, _COVARIANCE, _CHIP_VARIANCE = range(5)
 
 
-@inline
+@part
 def local_mean(sums: Complexes, instant: float, chip: float, start: float, end: float) -> complex:
     """The level midway between the tag's two states, which follows any drift of the carrier."""
     low = max(instant - _MEAN_WINDOW_CHIPS * chip, start)
@@ -84,7 +85,7 @@ def _preamble_gain(
     return gain, max(energy - power, 1e-3 * power) * chip / 2.0
 
 
-@inline
+@part
 def _measure_unit(
     sums: Complexes, centre: float, chip: float, size: int, mean: complex
 ) -> tuple[complex, complex]:
@@ -103,7 +104,7 @@ def _measure_unit(
 State = tuple[float, float, float, float, float]
 
 
-@inline
+@part
 def _predict(state: State, chips: int) -> State:
     time, chip, time_variance, covariance, chip_variance = state
     return (
@@ -115,7 +116,7 @@ def _predict(state: State, chips: int) -> State:
     )
 
 
-@inline
+@part
 def _correct(state: State, error: float, variance: float) -> State:
     time, chip, time_variance, covariance, chip_variance = state
     trust = 1.0 / (time_variance + variance)

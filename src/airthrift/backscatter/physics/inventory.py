@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from airthrift.arrays import Floats
 from airthrift.backscatter.physics.replies import Exchange, read_success, reply_dbm
 from airthrift.backscatter.physics.tags import Tag, charging_time_s, resting_voltage, voltage_after
-from airthrift.compiled import Floats, inline, kernel
+from airthrift.compiled import kernel, part
 
 TICK_S = 0.05
 """How long the channel is taken as constant: 1 cm, or 1/33 wavelength, at 0.2 m/s."""
@@ -89,7 +90,7 @@ def rest(tag: Tag, state: Floats, pause_s: float) -> None:
         state[ASLEEP_SINCE_S, index] = math.nan
 
 
-@inline
+@part
 def _budget(tag: Tag, exchange: Exchange, burst: Burst, gains_db: Floats, link: Floats) -> None:
     for index in range(len(gains_db)):
         incident_dbm = burst.power_dbm + gains_db[index]
@@ -99,7 +100,7 @@ def _budget(tag: Tag, exchange: Exchange, burst: Burst, gains_db: Floats, link: 
         link[_SUCCESS, index] = read_success(received_dbm - burst.noise_dbm + exchange.bit_gain_db)
 
 
-@inline
+@part
 def _longest_waiting(state: Floats) -> int:
     chosen, polled_s = -1, math.inf
     for index in range(state.shape[1]):
@@ -108,7 +109,7 @@ def _longest_waiting(state: Floats) -> int:
     return chosen
 
 
-@inline
+@part
 def _next_wake_s(tag: Tag, state: Floats, link: Floats) -> float:
     wait_s = math.inf
     for index in range(state.shape[1]):
@@ -175,7 +176,7 @@ def _charge(
         state[VOLTS, index] = volts
 
 
-@inline
+@part
 def _is_measured(state: Floats, tally: Floats) -> bool:
     """Whether every tag that replied has shown its power-up delay and gone back to sleep."""
     heard = False

@@ -9,13 +9,11 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from airthrift.arrays import Complexes, Floats
 from airthrift.backscatter.physics.inventory import TICK_S
 from airthrift.backscatter.physics.scenario import Scenario
-from airthrift.compiled import Floats
 from airthrift.radio.fading import ray_field
 from airthrift.radio.units import from_db, to_db
-
-Complexes = NDArray[np.complex128]
 
 BLOCK_TICKS = 200
 """The channel is computed this many ticks at a time."""

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from airthrift.arrays import Floats
 from airthrift.backscatter.link import (
     ENCODINGS,
     RESPONSE_SHAPE,
@@ -24,7 +25,6 @@ from airthrift.backscatter.physics.replies import exchange
 from airthrift.backscatter.physics.room import BLOCK_TICKS, Room
 from airthrift.backscatter.physics.scenario import Scenario, load_scenario
 from airthrift.backscatter.readers.opening import offline_powers
-from airthrift.compiled import Floats
 
 POWERS_DBM = tuple(5.0 + step / 4.0 for step in range(101))
 RATES = tuple(Rate(encoding, 160e3) for encoding in range(len(ENCODINGS)))

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import nnls
 
+from airthrift.arrays import Floats
 from airthrift.backscatter.control.curves import Curve, GoodputModel, reply_level_db, weaknesses
 from airthrift.backscatter.formats.samples import Sample
 from airthrift.backscatter.link import ENCODINGS
-from airthrift.compiled import Floats
 
 _KNOT_QUANTILES = np.linspace(0.05, 0.95, 6)
 _MIN_KNOT_GAP = 1.05

@@ -7,7 +7,8 @@ A move takes a node with its whole subtree, and costs time in proportion to the 
 import math
 from typing import NamedTuple
 
-from airthrift.compiled import Bools, Floats, Indices, Integers, bare_kernel, inline
+from airthrift.arrays import Bools, Floats, Indices, Integers
+from airthrift.compiled import bare_kernel, part
 
 
 class Choices(NamedTuple):
@@ -64,7 +65,7 @@ def sweep(
                 break
 
 
-@inline
+@part
 def _meeting_point(parent: Indices, node: int, new_parent: int, on_route: Bools) -> int:
     """Where the old and the new route join: -1 if they never do, ``node`` if they would loop."""
     other = node
@@ -79,7 +80,7 @@ def _meeting_point(parent: Indices, node: int, new_parent: int, on_route: Bools)
     return meeting
 
 
-@inline
+@part
 def _move(
     choices: Choices,
     forest: Forest,
@@ -126,12 +127,12 @@ def _move(
     return energy + _load(forest.busy, node, at_node, level, commit)
 
 
-@inline
+@part
 def _cells(choices: Choices, arc: int, packets: float) -> float:
     return float(choices.per_packet[arc] * packets + choices.pooled[arc] * math.sqrt(packets))
 
 
-@inline
+@part
 def _load(busy: Floats, node: int, change: float, level: float, commit: int) -> float:
     energy = _excess(busy[node], change, level)
     if commit:
@@ -139,6 +140,6 @@ def _load(busy: Floats, node: int, change: float, level: float, commit: int) -> 
     return energy
 
 
-@inline
+@part
 def _excess(load: float, change: float, level: float) -> float:
     return max(load + change - level, 0.0) ** 2 - max(load - level, 0.0) ** 2

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from airthrift.compiled import Floats, Indices, Integers
+from airthrift.arrays import Floats, Indices, Integers
 from airthrift.mesh.balancing.annealing import Choices, Forest, sweep
 from airthrift.mesh.network import Arcs, Network
 from airthrift.mesh.routing import Routes, assemble_routes

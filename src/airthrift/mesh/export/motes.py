@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from airthrift.compiled import Integers
+from airthrift.arrays import Integers
 from airthrift.errors import InputError
 from airthrift.mesh.export.addresses import assign_addresses
 from airthrift.mesh.routing.routes import roots_and_depths

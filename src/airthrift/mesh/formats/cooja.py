@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 from scipy.special import expit
 
-from airthrift.compiled import Floats
+from airthrift.arrays import Floats
 from airthrift.errors import InputError
 from airthrift.files.documents import validate
 from airthrift.mesh.formats.topology import FOREIGN, Coordinate, Id, Link, Node, Share, assemble

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from airthrift.compiled import Bools, Integers
+from airthrift.arrays import Bools, Integers
 from airthrift.errors import InputError
 from airthrift.files.tables import Table, parse_table
 from airthrift.mesh.network import Links, Network

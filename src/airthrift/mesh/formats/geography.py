@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from airthrift.compiled import Floats
+from airthrift.arrays import Floats
 
 _EQUATOR_RADIUS_M = 6_378_137.0  # WGS 84
 _ECCENTRICITY_SQUARED = 6.69437999014e-3

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from airthrift.compiled import Bools, Floats, Integers
+from airthrift.arrays import Bools, Floats, Integers
 from airthrift.errors import InputError
 from airthrift.files.tables import parse_table
 from airthrift.mesh.formats.edge_list import LINK_COLUMNS, link_ends, note_one_way_links

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
-from airthrift.compiled import Bools
+from airthrift.arrays import Bools
 from airthrift.errors import InputError
 from airthrift.files.documents import dump_rows, require_format, validate
 from airthrift.mesh.network import Links, Network, Radio, Trace

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from airthrift.compiled import Floats
+from airthrift.arrays import Floats
 from airthrift.files.tables import Table, parse_table
 from airthrift.mesh.formats.edge_list import read_words
 from airthrift.mesh.formats.geography import local_positions_m

@@ -8,7 +8,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import ConfigDict, Field
 
-from airthrift.compiled import Floats
+from airthrift.arrays import Floats
 from airthrift.mesh.formats.geography import local_positions_m
 from airthrift.mesh.network import Links, Network
 

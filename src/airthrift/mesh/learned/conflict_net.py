@@ -17,7 +17,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from airthrift.compiled import Floats, Indices, Integers
+from airthrift.arrays import Floats, Indices, Integers
 from airthrift.mesh.learned.layers import apply, normalise, scaled
 from airthrift.mesh.learned.padding import pad
 

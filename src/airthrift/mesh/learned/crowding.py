@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Floats
+from airthrift.arrays import Floats
 from airthrift.mesh.problem import Problem
 from airthrift.mesh.simulation.capacity import crowded_times
 

@@ -11,7 +11,7 @@ import jax
 import numpy as np
 from numpy.typing import NDArray
 
-from airthrift.compiled import Floats, Integers
+from airthrift.arrays import Floats, Integers
 from airthrift.mesh.learned.crowding import utilisation
 from airthrift.mesh.learned.padding import pad, padded_length
 from airthrift.mesh.network.links import link_keys

@@ -4,7 +4,7 @@ import equinox as eqx
 import jax
 import numpy as np
 
-from airthrift.compiled import Floats, Indices, Integers
+from airthrift.arrays import Floats, Indices, Integers
 from airthrift.mesh.learned.conflict_net import ConflictGraph
 from airthrift.mesh.learned.features import HetGraph
 from airthrift.mesh.learned.hetgnn import LinkData

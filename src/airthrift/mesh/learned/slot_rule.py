@@ -11,7 +11,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from airthrift.compiled import Floats, Indices, bare_kernel, inline
+from airthrift.arrays import Floats, Indices
+from airthrift.compiled import bare_kernel, part
 from airthrift.mesh.learned.crowding import utilisation
 from airthrift.mesh.problem import Policy, Problem
 from airthrift.mesh.simulation.policies import CompiledPolicy
@@ -88,7 +89,7 @@ def choose(rule: Rule, turn: Turn) -> None:
     local_greedy(rule.decoder, rule.bids, turn.selected)
 
 
-@inline
+@part
 def _bid(rule: Rule, turn: Turn, link: int) -> float:
     capacity = min(max(turn.capacity[link], 1.0), _AMPLE_CAPACITY)
     work = max(turn.queue[link], 1) / capacity
@@ -102,7 +103,7 @@ def _bid(rule: Rule, turn: Turn, link: int) -> float:
     return bid * math.exp(min(max(score, -_HIGHEST_SCORE), _HIGHEST_SCORE))
 
 
-@inline
+@part
 def _fill_terms(rule: Rule, turn: Turn, link: int, work: float, capacity: float) -> None:
     """From the queues of the link, its next two hops, its feeders and its rivals."""
     following = rule.next_hop[link]
@@ -134,7 +135,7 @@ def _fill_terms(rule: Rule, turn: Turn, link: int, work: float, capacity: float)
     terms[link, 10] = 4 * min(work - 1, 0.0)
 
 
-@inline
+@part
 def _saturate(packets: float) -> float:
     return 2 * packets / (packets + 1)
 

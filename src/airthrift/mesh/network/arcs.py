@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from airthrift.compiled import Bools, Floats, Indices, Integers
+from airthrift.arrays import Bools, Floats, Indices, Integers
 from airthrift.mesh.network.links import Trace, link_keys
 from airthrift.mesh.network.model import Network
 

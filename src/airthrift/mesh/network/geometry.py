@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from airthrift.compiled import Floats, Indices, Integers
+from airthrift.arrays import Floats, Indices, Integers
 from airthrift.errors import InputError
 from airthrift.mesh.network.links import MAX_LINKS
 

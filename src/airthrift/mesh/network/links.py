@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from airthrift.compiled import Bools, Floats, Indices, Integers
+from airthrift.arrays import Bools, Floats, Indices, Integers
 from airthrift.errors import InputError
 
 MAX_LINKS = 40_000_000

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from airthrift.compiled import Bools, Floats, Integers
+from airthrift.arrays import Bools, Floats, Integers
 from airthrift.errors import InputError
 from airthrift.mesh.network import geometry
 from airthrift.mesh.network.links import MAX_LINKS, Links, Trace

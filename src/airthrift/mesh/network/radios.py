@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from airthrift.compiled import Bools, Floats
+from airthrift.arrays import Bools, Floats
 from airthrift.radio.propagation import dual_slope_loss_db, thermal_noise_dbm
 
 

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from airthrift.compiled import Floats, Indices, Integers, bare_kernel
+from airthrift.arrays import Floats, Indices, Integers
+from airthrift.compiled import bare_kernel
 
 _SHARE_OF_SHORT_MOVES = 0.7
 _START_TEMPERATURE = 0.06

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from airthrift.compiled import Floats, Indices, Integers
+from airthrift.arrays import Floats, Indices, Integers
 from airthrift.mesh.network import Arcs
 from airthrift.mesh.placement.annealing import Nearest, Ways, anneal, find_nearest, swap_cost
 from airthrift.mesh.planning import Drafter

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from airthrift.compiled import Bools, Floats, Indices, Integers, bare_kernel, inline
+from airthrift.arrays import Bools, Floats, Indices, Integers
+from airthrift.compiled import bare_kernel, part
 from airthrift.mesh.problem import Problem
 from airthrift.mesh.slotframe.builder import Placement
 from airthrift.mesh.slotframe.demand import Demand, packets_needed
@@ -189,7 +190,7 @@ def _mark_rivals(table: _Table, hop: int, sign: int) -> None:
                 table.taken_channels[slot] = 0
 
 
-@inline
+@part
 def _earliest_slot(flow: _Flow, hop: int, cell: int) -> int:
     needed = packets_needed(cell, flow.own[hop], flow.packets[hop], flow.pace[hop])
     return int(flow.ready_slot[flow.first_packet[hop] + needed - 1])
@@ -234,13 +235,13 @@ def _add_cells(table: _Table, flow: _Flow, hop: int) -> None:
     _mark_own(table, hop, -1)
 
 
-@inline
+@part
 def _mark_own(table: _Table, hop: int, sign: int) -> None:
     for place in range(table.first[hop], table.first[hop] + table.filled[hop]):
         table.radio_uses[table.slot[place]] += sign
 
 
-@inline
+@part
 def _free_channel(table: _Table, slot: int) -> int:
     channel = 0
     while table.taken_channels[slot] >> channel & 1:

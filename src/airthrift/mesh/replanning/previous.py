@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from airthrift.compiled import Bools, Floats, Integers
+from airthrift.arrays import Bools, Floats, Integers
 from airthrift.mesh.balancing.balancer import GOOD_QUALITY
 from airthrift.mesh.network import Arcs, Network
 from airthrift.mesh.network.links import find_keys, link_keys

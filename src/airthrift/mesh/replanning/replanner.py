@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from airthrift.compiled import Integers
+from airthrift.arrays import Integers
 from airthrift.errors import InputError
 from airthrift.mesh.balancing import Balancer
 from airthrift.mesh.network import Network

@@ -7,7 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from airthrift.compiled import Bools, Floats, Indices, Integers, kernel
+from airthrift.arrays import Bools, Floats, Indices, Integers
+from airthrift.compiled import kernel
 from airthrift.errors import InputError
 from airthrift.mesh.network import Arcs, Network
 

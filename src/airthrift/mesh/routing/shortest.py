@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from airthrift.compiled import Floats, Integers
+from airthrift.arrays import Floats, Integers
 from airthrift.errors import InputError
 from airthrift.mesh.network import Arcs, Network, usable_arcs
 from airthrift.mesh.network.arcs import MIN_ROUTABLE_QUALITY

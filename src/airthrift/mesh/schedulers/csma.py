@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Indices, Integers, bare_kernel, inline
+from airthrift.arrays import Indices, Integers
+from airthrift.compiled import bare_kernel, part
 from airthrift.mesh.problem import Policy, Problem
 from airthrift.mesh.simulation.policies import CompiledPolicy
 from airthrift.mesh.simulation.step import advance, uniform
@@ -66,7 +67,7 @@ def _choose(contention: _Contention, turn: Turn) -> None:
             exponent[link] = min(exponent[link] + 1, MAX_EXPONENT) if has_collided else MIN_EXPONENT
 
 
-@inline
+@part
 def _is_heard(contention: _Contention, turn: Turn, link: int, until: int) -> bool:
     """Whether a conflicting link has started by the place ``until``."""
     is_heard = False

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from airthrift.compiled import Floats, Integers
+from airthrift.arrays import Floats, Integers
 from airthrift.mesh.learned.crowding import utilisation
 from airthrift.mesh.learned.features import describe, side_by_side
 from airthrift.mesh.learned.models import Model, Net

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Floats, Indices, bare_kernel, inline
+from airthrift.arrays import Floats, Indices
+from airthrift.compiled import bare_kernel, inline
 from airthrift.mesh.problem import Policy, Problem
 from airthrift.mesh.schedulers.weighted import solve_exactly
 from airthrift.mesh.simulation.policies import CompiledPolicy

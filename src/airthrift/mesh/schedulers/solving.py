@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from airthrift.compiled import Floats, Integers
+from airthrift.arrays import Floats, Integers
 from airthrift.errors import InputError
 from airthrift.mesh.solvers.checking import checked_graph, checked_weights
 from airthrift.mesh.solvers.clock import Clock

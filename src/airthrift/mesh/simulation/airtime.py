@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from airthrift.compiled import Bools, Floats
+from airthrift.arrays import Bools, Floats
 from airthrift.mesh.solvers.exact import exact, exact_workspace
 from airthrift.mesh.solvers.greedy import greedy, greedy_workspace
 

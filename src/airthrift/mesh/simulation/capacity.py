@@ -10,7 +10,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order
 
-from airthrift.compiled import Bools, Floats, Indices, Integers, kernel
+from airthrift.arrays import Bools, Floats, Indices, Integers
+from airthrift.compiled import kernel
 from airthrift.mesh.problem import Problem
 from airthrift.mesh.simulation.airtime import MAX_ROUNDS, TOLERANCE, least_airtime
 from airthrift.mesh.slotframe.bounds import clique_cells

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import ndtri
 
-from airthrift.compiled import Floats
+from airthrift.arrays import Floats
 from airthrift.errors import InputError
 from airthrift.mesh.network import RADIOS, round_trip_delivery
 from airthrift.mesh.problem import Problem

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from airthrift.compiled import Floats, Integers
+from airthrift.arrays import Floats, Integers
 from airthrift.mesh.simulation.world import NONE, World
 
 

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from airthrift.compiled import Floats, Integers
+from airthrift.arrays import Floats, Integers
 from airthrift.mesh.problem import Policy, SlotState, ask
 from airthrift.mesh.simulation.step import advance
 from airthrift.mesh.simulation.world import Turn, World

@@ -1,10 +1,10 @@
 """First-in, first-out queues over one pool of packets, and the accounts of packets that leave."""
 
-from airthrift.compiled import inline
+from airthrift.compiled import part
 from airthrift.mesh.simulation.world import NONE, World
 
 
-@inline
+@part
 def originate(world: World, link: int) -> None:
     """Make a new packet at the sender of ``link``."""
     run, origin = world.run[0], world.links[link]["tx"]
@@ -17,7 +17,7 @@ def originate(world: World, link: int) -> None:
     _enqueue(world, link, number, run["slot"])
 
 
-@inline
+@part
 def forward(world: World, link: int) -> None:
     """Take the first packet across ``link``."""
     number, following = _dequeue(world, link), world.links[link]["next_hop"]
@@ -27,7 +27,7 @@ def forward(world: World, link: int) -> None:
         _enqueue(world, following, number, world.run[0]["slot"] + 1)
 
 
-@inline
+@part
 def fail(world: World, link: int) -> bool:
     """Count a failure against the first packet, and return whether that drops it."""
     packet = world.packets[world.links[link]["first"]]
@@ -39,7 +39,7 @@ def fail(world: World, link: int) -> bool:
     return is_dropped
 
 
-@inline
+@part
 def expire(world: World, link: int, too_old: int) -> None:
     """Drop the packets that have been ready for ``link`` since the slot ``too_old`` or before."""
     run, hop = world.run[0], world.links[link]
@@ -48,7 +48,7 @@ def expire(world: World, link: int, too_old: int) -> None:
         _retire(world, _dequeue(world, link), False)
 
 
-@inline
+@part
 def _enqueue(world: World, link: int, number: int, ready_in: int) -> None:
     hop, packet = world.links[link], world.packets[number]
     if world.nodes[hop["tx"]]["held"] >= world.nodes[hop["tx"]]["buffer"]:
@@ -65,7 +65,7 @@ def _enqueue(world: World, link: int, number: int, ready_in: int) -> None:
         world.turn.queue[link] += 1
 
 
-@inline
+@part
 def _dequeue(world: World, link: int) -> int:
     hop = world.links[link]
     number: int = hop["first"]
@@ -75,7 +75,7 @@ def _dequeue(world: World, link: int) -> int:
     return number
 
 
-@inline
+@part
 def _retire(world: World, number: int, is_delivered: bool) -> None:
     run, packet = world.run[0], world.packets[number]
     origin, age = world.nodes[packet["origin"]], run["slot"] + 1 - packet["born"]

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Integers, bare_kernel
+from airthrift.arrays import Integers
+from airthrift.compiled import bare_kernel
 from airthrift.mesh.network import Network, usable_arcs
 from airthrift.mesh.network.links import find_keys, link_keys
 from airthrift.mesh.problem import Problem

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from airthrift.compiled import Floats
+from airthrift.arrays import Floats
 from airthrift.errors import InputError
 from airthrift.mesh.problem import Problem, Scheduler
 from airthrift.mesh.simulation.capacity import Capacity, sustainable_rate

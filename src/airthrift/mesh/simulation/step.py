@@ -6,7 +6,7 @@ transmit at once, so a packet crosses at most one link a slot.
 
 import numpy as np
 
-from airthrift.compiled import bare_kernel, inline
+from airthrift.compiled import bare_kernel, inline, part
 from airthrift.mesh.simulation.queues import expire, fail, forward, originate
 from airthrift.mesh.simulation.world import NONE, Turn, World
 
@@ -50,7 +50,7 @@ def open_slot(world: World) -> None:
             world.turn.capacity[link] = world.capacity_levels[link, int(chance * levels)]
 
 
-@inline
+@part
 def put_on_air(world: World, link: int, channel: int, tries: int) -> None:
     """Have ``link`` transmit up to ``tries`` times in this slot."""
     run, hop, queue = world.run[0], world.links[link], world.turn.queue[link]
@@ -90,7 +90,7 @@ def close_slot(world: World) -> None:
     run["channel"], run["senders"] = NONE, 0
 
 
-@inline
+@part
 def queue_weight(turn: Turn, link: int, pressure: float) -> float:
     """MaxWeight's measure: ``pressure``, with the link's quality in it, times the packets sent."""
     weight: float = pressure * min(turn.queue[link], turn.capacity[link]) * turn.health[link]
@@ -110,7 +110,7 @@ def uniform(seed: int, slot: int, stream: int) -> float:
     return float((bits ^ bits >> np.uint64(31)) >> np.uint64(11)) * 2.0**-53
 
 
-@inline
+@part
 def _weigh(world: World) -> bool:
     """Give a weight to each link that could send on this channel; False if there is none."""
     slot, turn, is_any = world.run[0]["slot"], world.turn, False
@@ -125,7 +125,7 @@ def _weigh(world: World) -> bool:
     return is_any
 
 
-@inline
+@part
 def _enter_window(world: World, window: int) -> None:
     """A trace is spread over the run. Schedulers learn how each link does in the present part."""
     world.run[0]["window"] = window
@@ -137,7 +137,7 @@ def _enter_window(world: World, window: int) -> None:
         world.turn.health[link] = total / steps / world.links[link]["quality"]
 
 
-@inline
+@part
 def _claim_capacity(world: World, link: int) -> int:
     """As many packets as wait and fit, after the other hops over the same high-speed arc."""
     arc, slot = world.links[world.links[link]["arc"]], world.run[0]["slot"]
@@ -147,7 +147,7 @@ def _claim_capacity(world: World, link: int) -> int:
     return packets
 
 
-@inline
+@part
 def _transmit(world: World, link: int, delivery: float) -> None:
     """Each try sends the first packet, and succeeds or fails by itself."""
     run, hop = world.run[0], world.links[link]
@@ -161,7 +161,7 @@ def _transmit(world: World, link: int, delivery: float) -> None:
             hop["ready"] -= fail(world, link)
 
 
-@inline
+@part
 def _rivals(world: World, link: int) -> int:
     """How many conflicting links send on the same channel."""
     channel, rivals = world.links[link]["channel"], 0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Floats, Integers
+from airthrift.arrays import Floats, Integers
 from airthrift.mesh.problem import Problem
 from airthrift.mesh.simulation.conditions import Traffic
 

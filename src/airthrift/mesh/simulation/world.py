@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from airthrift.compiled import Bools, Floats, Indices, Integers
+from airthrift.arrays import Bools, Floats, Indices, Integers
 from airthrift.mesh.problem import Problem
 from airthrift.mesh.simulation.conditions import MAX_COUNT, Conditions
 from airthrift.mesh.simulation.traffic import Arrivals

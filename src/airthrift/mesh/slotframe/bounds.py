@@ -5,7 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from airthrift.compiled import Indices, Integers, kernel
+from airthrift.arrays import Indices, Integers
+from airthrift.compiled import kernel
 from airthrift.mesh.problem import Problem
 from airthrift.mesh.slotframe.demand import Demand
 

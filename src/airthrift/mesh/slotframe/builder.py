@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Bools, Floats, Indices, Integers, bare_kernel, inline, kernel
+from airthrift.arrays import Bools, Floats, Indices, Integers
+from airthrift.compiled import bare_kernel, kernel, part
 from airthrift.mesh.problem import Policy, Problem, SlotState, ask
 from airthrift.mesh.slotframe.demand import Demand, packets_needed
 
@@ -198,7 +199,7 @@ def _close_slot(frame: _Frame, order: Integers) -> int:
     return waiting
 
 
-@inline
+@part
 def _is_ready(frame: _Frame, hop: int) -> bool:
     placed = frame.placed[hop]
     is_open = frame.first_cell[hop] + placed < frame.first_cell[hop + 1]
@@ -206,7 +207,7 @@ def _is_ready(frame: _Frame, hop: int) -> bool:
     return bool(is_open & (frame.arrived[hop] >= needed))
 
 
-@inline
+@part
 def _add_cell(frame: _Frame, hop: int, slot: int, channel: int) -> None:
     cell = frame.first_cell[hop] + frame.placed[hop]
     frame.slot[cell], frame.channel[cell] = slot, channel

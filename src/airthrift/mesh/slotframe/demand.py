@@ -11,7 +11,8 @@ from functools import cached_property
 
 import numpy as np
 
-from airthrift.compiled import Bools, Floats, Indices, Integers, inline, kernel
+from airthrift.arrays import Bools, Floats, Indices, Integers
+from airthrift.compiled import inline, kernel
 from airthrift.errors import InputError
 from airthrift.mesh.routing import Routes
 

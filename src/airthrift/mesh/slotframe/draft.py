@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from airthrift.compiled import Integers
+from airthrift.arrays import Integers
 from airthrift.errors import CheckError
 from airthrift.mesh.interference import heard_links
 from airthrift.mesh.problem import Problem

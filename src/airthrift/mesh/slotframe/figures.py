@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from airthrift.compiled import Floats, Indices, Integers, kernel
+from airthrift.arrays import Floats, Indices, Integers
+from airthrift.compiled import kernel
 from airthrift.mesh.routing.routes import accumulate
 from airthrift.mesh.slotframe.plan import Plan
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from airthrift.compiled import Bools, Floats, Indices, Integers
+from airthrift.arrays import Bools, Floats, Indices, Integers
 from airthrift.mesh.interference import Rule
 from airthrift.mesh.network import Links
 from airthrift.mesh.routing import Metric

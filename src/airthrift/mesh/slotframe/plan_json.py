@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
-from airthrift.compiled import Bools, Indices, Integers
+from airthrift.arrays import Bools, Indices, Integers
 from airthrift.errors import InputError
 from airthrift.files.documents import parse_json, require_format, validate
 from airthrift.files.text import read_text

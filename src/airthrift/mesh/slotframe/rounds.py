@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from airthrift.compiled import Integers
+from airthrift.arrays import Integers
 from airthrift.errors import CheckError
 from airthrift.mesh.problem import Problem
 from airthrift.mesh.routing import Routes

@@ -14,7 +14,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 from scipy.special import bdtr
 
-from airthrift.compiled import Bools, Indices, Integers, kernel
+from airthrift.arrays import Bools, Indices, Integers
+from airthrift.compiled import kernel
 from airthrift.errors import CheckError
 from airthrift.mesh.network import Arcs, Links, Network, usable_arcs
 from airthrift.mesh.network.geometry import pairs_within

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Bools, Floats, Integers, bare_kernel
+from airthrift.arrays import Bools, Floats, Integers
+from airthrift.compiled import bare_kernel, part
 from airthrift.mesh.solvers.chains import Walker, try_chain, walker_for
-from airthrift.mesh.solvers.compiling import UNLIMITED, ZERO, part, scramble
 from airthrift.mesh.solvers.graph import Graph, Unsigned, neighbours, unsigned
+from airthrift.mesh.solvers.words import UNLIMITED, ZERO, scramble
 
 DRAWS, ROUND, CURSOR, SINCE_MOVE = range(4)
 

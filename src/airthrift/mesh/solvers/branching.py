@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Bools, Floats, Integers, bare_kernel, inline
+from airthrift.arrays import Bools, Floats, Integers
+from airthrift.compiled import bare_kernel, inline, part
 from airthrift.mesh.solvers import reduction
 from airthrift.mesh.solvers.annealing import Annealer, merge
-from airthrift.mesh.solvers.compiling import UNLIMITED, part
 from airthrift.mesh.solvers.core import COMPONENTS, FOUND, Core, clear, core_for, extract
 from airthrift.mesh.solvers.graph import Graph, Unsigned, neighbours, unsigned
 from airthrift.mesh.solvers.reduction import CHANGES, TAKEN, Reducer, reducer_for
@@ -24,6 +24,7 @@ from airthrift.mesh.solvers.relaxation import (
     save,
     tighten,
 )
+from airthrift.mesh.solvers.words import UNLIMITED
 
 COMPONENT, IS_OPEN, DEPTH, STALLS = range(4)
 BOUND, GRANULE, LAST_BOUND = range(3)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Bools, Floats, Integers
-from airthrift.mesh.solvers.compiling import part
+from airthrift.arrays import Bools, Floats, Integers
+from airthrift.compiled import part
 from airthrift.mesh.solvers.graph import Graph, Unsigned, neighbours, unsigned
 
 CHAIN, ADDED, DROPPED, FREED = range(4)

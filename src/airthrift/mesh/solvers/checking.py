@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from airthrift.compiled import Floats, bare_kernel
+from airthrift.arrays import Floats
+from airthrift.compiled import bare_kernel
 from airthrift.errors import InputError
-from airthrift.mesh.solvers.compiling import scramble
 from airthrift.mesh.solvers.graph import Graph, graph_of, neighbours
+from airthrift.mesh.solvers.words import scramble
 
 MAX_VERTICES = 20_000_000
 MAX_ENTRIES = 400_000_000

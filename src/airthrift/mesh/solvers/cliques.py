@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Floats, Integers, bare_kernel
-from airthrift.mesh.solvers.compiling import part
+from airthrift.arrays import Floats, Integers
+from airthrift.compiled import bare_kernel, part
 from airthrift.mesh.solvers.graph import Graph, Unsigned, neighbours, unsigned
 
 MEMBERS, CANDIDATES, NEXT_SEED = range(3)

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Bools, Floats, Indices, Integers, bare_kernel
-from airthrift.mesh.solvers.compiling import part, prefetch
+from airthrift.arrays import Bools, Floats, Indices, Integers
+from airthrift.compiled import bare_kernel, part
 from airthrift.mesh.solvers.graph import Graph, Unsigned, neighbours, unsigned
 from airthrift.mesh.solvers.reduction import Reducer, lift, secure, set_weight
 from airthrift.mesh.solvers.small import GAVE_UP, MAX_SMALL, SmallSolver, small_solver, solve_small
+from airthrift.mesh.solvers.words import prefetch
 
 SEED, END, COPIED, FOUND, COMPONENTS = range(5)
 

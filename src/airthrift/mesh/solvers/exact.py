@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
-from airthrift.compiled import Bools, Floats
+from airthrift.arrays import Bools, Floats
+from airthrift.compiled import thin_kernel
 from airthrift.mesh.solvers.annealing import ROUND_STEPS, anneal
 from airthrift.mesh.solvers.branching import Brancher, branch, brancher_for
-from airthrift.mesh.solvers.compiling import thin_kernel
 from airthrift.mesh.solvers.search import SearchWorkspace, begin_slot, end_slot, search_workspace
 
 OPENING_ROUNDS = 3

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from airthrift.compiled import Bools, Floats, Integers, bare_kernel
-from airthrift.mesh.solvers.compiling import UNLIMITED, part
+from airthrift.arrays import Bools, Floats, Integers
+from airthrift.compiled import bare_kernel, part
 from airthrift.mesh.solvers.graph import Graph, Unsigned, graph_of, neighbours, unsigned
+from airthrift.mesh.solvers.words import UNLIMITED
 
 START, LENGTH = range(2)
 RANKED, FOUND, DONE, ROUND_END, ROUNDS = range(5)

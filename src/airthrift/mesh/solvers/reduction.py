@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Bools, Floats, Integers, bare_kernel
-from airthrift.mesh.solvers.compiling import ZERO, part, thin_kernel
+from airthrift.arrays import Bools, Floats, Integers
+from airthrift.compiled import bare_kernel, part, thin_kernel
 from airthrift.mesh.solvers.graph import Graph, Unsigned, neighbours, unsigned
+from airthrift.mesh.solvers.words import ZERO
 
 HEAD, TAIL, TAKEN, CHANGES = range(4)
 

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Floats, Integers, bare_kernel
+from airthrift.arrays import Floats, Integers
+from airthrift.compiled import bare_kernel, part
 from airthrift.mesh.solvers.cliques import MEMBERS, Grower, grow, grower_for, plant
-from airthrift.mesh.solvers.compiling import ZERO, part, scramble
 from airthrift.mesh.solvers.graph import Graph, Unsigned
+from airthrift.mesh.solvers.words import ZERO, scramble
 
 _SWEEPS = 10
 _STIFFNESS = 0.6

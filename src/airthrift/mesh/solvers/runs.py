@@ -8,7 +8,7 @@ from itertools import count
 
 import numpy as np
 
-from airthrift.compiled import Bools, Floats
+from airthrift.arrays import Bools, Floats
 from airthrift.mesh.solvers import annealing, greedy, reduction
 from airthrift.mesh.solvers import core as cores
 from airthrift.mesh.solvers.annealing import ROUND_STEPS, Annealer, annealer_for

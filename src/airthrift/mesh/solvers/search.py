@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from airthrift.compiled import Bools, Floats, inline
+from airthrift.arrays import Bools, Floats
+from airthrift.compiled import inline, part, thin_kernel
 from airthrift.mesh.solvers import reduction
 from airthrift.mesh.solvers.annealing import Annealer, anneal, annealer_for
-from airthrift.mesh.solvers.compiling import UNLIMITED, ZERO, part, thin_kernel
 from airthrift.mesh.solvers.core import FOUND, Core, clear, core_for, expand, extract
 from airthrift.mesh.solvers.graph import graph_of
 from airthrift.mesh.solvers.reduction import Reducer, reducer_for
+from airthrift.mesh.solvers.words import UNLIMITED, ZERO
 
 
 class SearchWorkspace(NamedTuple):

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from airthrift.compiled import Floats, Integers, bare_kernel
-from airthrift.mesh.solvers.compiling import ZERO, part
+from airthrift.arrays import Floats, Integers
+from airthrift.compiled import bare_kernel, part
+from airthrift.mesh.solvers.words import ZERO
 
 MAX_SMALL = 63
 GAVE_UP = -1

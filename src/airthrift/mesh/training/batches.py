@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from airthrift.compiled import Integers
+from airthrift.arrays import Integers
 from airthrift.mesh.learned.features import HetGraph
 
 

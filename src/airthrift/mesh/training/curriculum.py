@@ -5,7 +5,9 @@ import numpy as np
 from airthrift.mesh.deployment import Deployment, generate
 from airthrift.mesh.problem import Problem
 from airthrift.mesh.routing import shortest_routes
-from airthrift.mesh.simulation import Conditions, Scenario
+from airthrift.mesh.simulation import Conditions
+
+Exercise = tuple[Problem, Conditions]
 
 MAX_NODES = 100
 
@@ -13,13 +15,13 @@ FIRST_SEED = 2**32
 """Training networks have seeds from here on, beyond any that a command or benchmark accepts."""
 
 
-def mixed_scenarios(count: int, seed: int) -> list[Scenario]:
+def mixed_exercises(count: int, seed: int) -> list[Exercise]:
     """Networks of 20 to ``MAX_NODES`` nodes, of many kinds, under heavy load."""
     random = np.random.default_rng([seed, FIRST_SEED])
-    return [_draw_scenario(random) for _ in range(count)]
+    return [_draw_exercise(random) for _ in range(count)]
 
 
-def _draw_scenario(random: np.random.Generator) -> Scenario:
+def _draw_exercise(random: np.random.Generator) -> Exercise:
     nodes = round(20 * (MAX_NODES / 20) ** random.random() ** 0.8)
     sinks = 2 if nodes > 60 and random.random() < 0.2 else 1
     multi_link = round(nodes * random.choice([0.0, 0.05, 0.17], p=[0.55, 0.15, 0.3]))
@@ -43,4 +45,4 @@ def _draw_scenario(random: np.random.Generator) -> Scenario:
         traffic="bursty" if random.random() < 0.06 else "poisson",
         fading=random.uniform(2, 8) if random.random() < 0.08 and not is_lossy else None,
     )
-    return Scenario.of(problem, conditions)
+    return problem, conditions

@@ -9,14 +9,14 @@ awkward networks.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import cached_property
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from numpy.typing import ArrayLike
 
-from airthrift.compiled import Floats, Integers
+from airthrift.arrays import Floats, Integers
 from airthrift.learning.training import Loss, Trainer
 from airthrift.mesh.learned.crowding import utilisation
 from airthrift.mesh.learned.features import HetGraph, describe, side_by_side
@@ -25,9 +25,11 @@ from airthrift.mesh.learned.models import Design, Net
 from airthrift.mesh.learned.padding import pad
 from airthrift.mesh.learned.scoring import mean_load, run
 from airthrift.mesh.learned.slot_rule import TERMS, Rule, SlotRule
+from airthrift.mesh.problem import Problem
 from airthrift.mesh.schedulers.weighted import Greedy
-from airthrift.mesh.simulation import Scenario
+from airthrift.mesh.simulation import Conditions, Scenario
 from airthrift.mesh.training.batches import Batcher
+from airthrift.mesh.training.curriculum import Exercise
 from airthrift.mesh.training.rollouts import probe
 
 OVERDUE_DELAYS = 8
@@ -50,46 +52,53 @@ _SHRINKAGE = 2e-5
 
 @dataclass(frozen=True, eq=False)
 class _Example:
-    scenario: Scenario
-    graph: HetGraph
-    utilisation: Floats
-    rule: Rule
-    overdue_age: int
+    """What only an episode needs is worked out when the network is first drawn."""
 
-    @classmethod
-    def of(cls, scenario: Scenario) -> Self:
-        problem = scenario.problem
-        return cls(
-            replace(scenario, conditions=replace(scenario.conditions, slots=_EPISODE_SLOTS)),
-            describe(problem),
-            utilisation(problem).own,
-            Rule.of(problem, np.zeros((len(problem.routes), TERMS))),
+    problem: Problem
+    conditions: Conditions
+
+    @cached_property
+    def graph(self) -> HetGraph:
+        return describe(self.problem)
+
+    @cached_property
+    def utilisation(self) -> Floats:
+        return utilisation(self.problem).own
+
+    @cached_property
+    def _prepared(self) -> tuple[Scenario, Rule, int]:
+        """The scenario of an episode, the untrained rule, and the age of an overdue packet."""
+        scenario = Scenario.of(self.problem, self.conditions)
+        return (
+            replace(scenario, conditions=replace(self.conditions, slots=_EPISODE_SLOTS)),
+            Rule.of(self.problem, np.zeros((len(self.problem.routes), TERMS))),
             round(OVERDUE_DELAYS * scenario.run(Greedy()).mean_delay_slots),
         )
 
     def episode(self, coefficients: Floats, price: float, seed: int) -> tuple[Floats, float, float]:
         """The slope, the backlog over the reference's, and the overdue share."""
-        rule = self.rule._replace(coefficients=coefficients)
-        slope, backlog, overdue = probe(self.scenario, rule, self.overdue_age, price, seed)
+        scenario, untrained, overdue_age = self._prepared
+        rule = untrained._replace(coefficients=coefficients)
+        slope, backlog, overdue = probe(scenario, rule, overdue_age, price, seed)
         rivals = Greedy(), SlotRule(np.zeros_like(coefficients))
-        outcomes = (self.scenario.run(rival, seed) for rival in rivals)
+        outcomes = (scenario.run(rival, seed) for rival in rivals)
         reference = min(each.mean_backlog + each.throughput for each in outcomes)  # as slots open
         slope /= max(_LONGEST_SLOPE, float(np.linalg.norm(slope)))
         return (slope, backlog / reference, overdue / backlog) if backlog else (slope, 1.0, 0.0)
 
 
 class DelayCourse:
-    """Episodes from empty queues, on a few of the given scenarios at each step."""
+    """Episodes from empty queues, on a few of the given networks at each step."""
 
-    def __init__(self, scenarios: Sequence[Scenario]) -> None:
+    def __init__(self, exercises: Sequence[Exercise]) -> None:
         self.design = Design("delay", HetShape(layers=2, width=24, outputs=TERMS))
         self.learning_rate = 4e-3
         self.loss: Loss[Net] = _loss
         self.multipliers: dict[str, Floats] = {
             "overdue": np.zeros(1, np.float32),
-            "networks": np.zeros(len(scenarios), np.float32),
+            "networks": np.zeros(len(exercises), np.float32),
         }
-        self._examples = [_Example.of(scenario) for scenario in scenarios]
+        self._examples = [_Example(*exercise) for exercise in exercises]
         self._batcher = Batcher([example.graph for example in self._examples], _ROOM)
 
     def teach(

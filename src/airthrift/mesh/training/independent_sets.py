@@ -12,7 +12,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order
 
-from airthrift.compiled import Floats, Integers, kernel
+from airthrift.arrays import Floats, Integers
+from airthrift.compiled import kernel
 from airthrift.learning.training import Loss, Trainer
 from airthrift.mesh.learned.conflict_net import ConflictGraph, ConflictShape
 from airthrift.mesh.learned.models import Design, Net

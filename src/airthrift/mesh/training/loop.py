@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 import optax
 
-from airthrift.compiled import Floats
+from airthrift.arrays import Floats
 from airthrift.errors import InputError
 from airthrift.learning.training import Loss, Trainer
 from airthrift.learning.weights import from_tensors, to_tensors

@@ -13,7 +13,7 @@ import jax.numpy as jnp
 import numpy as np
 from scipy.special import expit
 
-from airthrift.compiled import Bools, Floats, Integers
+from airthrift.arrays import Bools, Floats, Integers
 from airthrift.learning.training import Loss, Trainer
 from airthrift.mesh.learned.features import HetGraph, describe, side_by_side
 from airthrift.mesh.learned.hetgnn import HetShape, LinkData

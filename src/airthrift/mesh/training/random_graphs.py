@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from airthrift.compiled import Bools, Floats, Integers
+from airthrift.arrays import Bools, Floats, Integers
 
 Family = Callable[[int, float, np.random.Generator], Bools]
 """Takes a number of vertices and a mean degree; of its result, the upper triangle counts."""

@@ -9,9 +9,9 @@ from typing import get_args
 from airthrift.errors import InputError
 from airthrift.mesh.learned.models import Objective, shipped_model
 from airthrift.mesh.problem import Problem
-from airthrift.mesh.simulation import Conditions, Scenario
+from airthrift.mesh.simulation import Conditions
 from airthrift.mesh.training import primal_dual
-from airthrift.mesh.training.curriculum import mixed_scenarios
+from airthrift.mesh.training.curriculum import mixed_exercises
 from airthrift.mesh.training.delay import DelayCourse
 from airthrift.mesh.training.independent_sets import FEW_ROUNDS, IndependentSetCourse
 from airthrift.mesh.training.loop import Course, Trained, run_course
@@ -95,8 +95,8 @@ def _course(recipe: Recipe, problems: Sequence[Problem]) -> tuple[Course, int]:
         own = [paper_scenario(problem) for problem in problems]
         course = primal_dual.PrimalDualCourse(own or training_deployments(recipe.seed), shape)
         return course, primal_dual.DEFAULT_STEPS
-    own = [Scenario.of(problem, Conditions(recipe.load)) for problem in problems]
-    return DelayCourse(own or mixed_scenarios(_DELAY_NETWORKS, recipe.seed)), _DELAY_STEPS
+    exercises = [(problem, Conditions(recipe.load)) for problem in problems]
+    return DelayCourse(exercises or mixed_exercises(_DELAY_NETWORKS, recipe.seed)), _DELAY_STEPS
 
 
 def _digest(problems: Sequence[Problem]) -> str:

@@ -5,7 +5,7 @@ from functools import cache
 
 from numpy.typing import ArrayLike
 
-from airthrift.compiled import Floats
+from airthrift.arrays import Floats
 from airthrift.mesh.deployment import Placement
 from airthrift.mesh.learned.models import Net
 from airthrift.mesh.problem import Policy, Problem, Scheduler, SlotState

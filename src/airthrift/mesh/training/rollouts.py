@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from airthrift.compiled import Floats, Integers, bare_kernel, inline
+from airthrift.arrays import Floats, Integers
+from airthrift.compiled import bare_kernel, inline, part
 from airthrift.mesh.learned.slot_rule import TERMS, Rule, choose
 from airthrift.mesh.simulation import Scenario
 from airthrift.mesh.simulation.step import advance, uniform
@@ -74,8 +75,8 @@ def probe(
 
 def _words(world: World) -> tuple[Integers, ...]:
     """All that decides how a world goes on, as views of one type, which a kernel can copy."""
-    parts = (*world.turn[:4], world.run, world.links, world.nodes, world.packets, world.sending)
-    return tuple(part.view(np.int32) for part in parts)
+    arrays = (*world.turn[:4], world.run, world.links, world.nodes, world.packets, world.sending)
+    return tuple(array.view(np.int32) for array in arrays)
 
 
 @bare_kernel
@@ -129,8 +130,8 @@ def _choose_otherwise(rule: Rule, world: World, fork: _Fork) -> bool:
 @bare_kernel
 def _roll_out(fork: _Fork, record: _Record) -> float:
     """The discounted cost, beyond the recorded one, of going on from the fork's own choice."""
-    for part in range(len(fork.source)):
-        source, target = fork.source[part], fork.target[part]
+    for array in range(len(fork.source)):
+        source, target = fork.source[array], fork.target[array]
         for word in range(len(source)):
             target[word] = source[word]
     world, run = fork.world, fork.world.run[0]
@@ -149,7 +150,7 @@ def _roll_out(fork: _Fork, record: _Record) -> float:
     return extra_cost
 
 
-@inline
+@part
 def _survey(world: World, overdue_age: int) -> tuple[int, int]:
     """The number of overdue queues, and a digest of all the queue lengths."""
     overdue = digest = 0

@@ -1,4 +1,4 @@
-"""What the solver kernels need from Numba beyond ``airthrift.compiled``."""
+"""Machine words for the solver kernels: typed constants, a hash and a prefetch."""
 
 from typing import Any, cast
 
@@ -7,27 +7,12 @@ import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
-from airthrift.compiled import Function
+from airthrift.compiled import part
 
 # Numba compiles a kernel once more for each plain int that it is passed, but not for these.
 ZERO = cast(int, np.int64(0))
 UNLIMITED = cast(int, np.int64(1 << 62))
 """A budget of steps that is never used up."""
-
-_BARE = {"_nrt": False, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-
-
-def part(function: Function) -> Function:
-    """Compile a piece of a bare kernel into its callers. Calling it from Python would crash.
-
-    It gets no wrapper to unpack Python's arguments, which for a workspace is slow to compile.
-    """
-    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_BARE)(function))
-
-
-def thin_kernel(function: Function) -> Function:
-    """A bare kernel that others paste in, as each level of calls optimises all below anew."""
-    return cast(Function, numba.njit(cache=True, inline="always", **_BARE)(function))
 
 
 @part

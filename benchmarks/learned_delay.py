@@ -5,7 +5,7 @@ import numpy as np
 from airthrift import mesh
 from airthrift.mesh.learned.slot_rule import TERMS, SlotRule
 from airthrift.mesh.schedulers.queueing import NearSink
-from airthrift.statistics import mean_interval
+from airthrift.statistics import estimate
 from benchmarks.harness import print_table
 
 SLOTS = 20_000
@@ -81,7 +81,7 @@ def ratios(networks, name, measure="mean_delay_slots"):
 
 def delay_row(label, networks):
     others = [f"{ratios(networks, name).mean() - 1:+.0%}" for name in list(SCHEDULERS)[1:-1]]
-    mean, half_width = mean_interval(ratios(networks, "hetgnn") - 1)
+    mean, half_width, _ = estimate(ratios(networks, "hetgnn") - 1)
     delay = np.mean([better(runs).mean_delay_slots for runs in networks])
     return label, len(networks), f"{delay:.1f}", *others, f"**{mean:+.1%}** ± {half_width:.1%}"
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from airthrift.statistics import mean_interval
+from airthrift.statistics import estimate
 from benchmarks.harness import print_table
 
 MEASURES = {
@@ -22,7 +22,7 @@ TITLES = [name.replace("_", " ") for name in MEASURES]
 
 
 def cell(values, style):
-    mean, half_width = mean_interval(values.to_numpy())
+    mean, half_width, _ = estimate(values.to_numpy())
     return f"{mean:{style}} ± {half_width:{style.lstrip('+')}}" if values.abs().max() else "0"
 
 

@@ -9,9 +9,10 @@ import logging
 import threading
 import time
 
-from airthrift.backscatter.closed_loop import Summary, hold
+from airthrift.backscatter.closed_loop import hold
 from airthrift.backscatter.control.energy import TYPICAL
 from airthrift.backscatter.controllers import make_controller
+from airthrift.backscatter.ledger import Summary
 from airthrift.backscatter.link import Goal, PowerLimits
 from airthrift.backscatter.readers.llrp import connect
 from benchmarks.harness import print_table

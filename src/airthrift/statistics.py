@@ -1,21 +1,10 @@
 """Confidence intervals over independent runs."""
 
-import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import stdtrit
-
-
-def mean_interval(values: ArrayLike) -> tuple[float, float]:
-    """The mean and the half-width of its 95% Student-t interval, which is NaN for one value."""
-    runs = np.asarray(values, dtype=np.float64)
-    if runs.size < 2:
-        return float(runs.mean()), float("nan")
-    standard_error = runs.std(ddof=1) / np.sqrt(runs.size)
-    return float(runs.mean()), float(stdtrit(runs.size - 1, 0.975) * standard_error)
 
 
 class Estimate(NamedTuple):
@@ -37,9 +26,10 @@ class Estimate(NamedTuple):
 
 
 def estimate(values: Iterable[float | None]) -> Estimate:
-    """Over the runs that have the measure."""
-    known = [value for value in values if value is not None]
-    if not known:
-        return Estimate(None, None, 0)
-    mean, half_width = mean_interval(known)
-    return Estimate(mean, None if math.isnan(half_width) else half_width, len(known))
+    """Over the runs that have the measure, with Student's t."""
+    runs = np.array([value for value in values if value is not None], np.float64)
+    if runs.size < 2:
+        return Estimate(float(runs[0]) if runs.size else None, None, runs.size)
+    standard_error = runs.std(ddof=1) / np.sqrt(runs.size)
+    half_width = stdtrit(runs.size - 1, 0.975) * standard_error
+    return Estimate(float(runs.mean()), float(half_width), runs.size)

@@ -2,10 +2,11 @@ import math
 
 import pytest
 
-from airthrift.backscatter.closed_loop import Ledger, drive, hold
+from airthrift.backscatter.closed_loop import drive, hold
 from airthrift.backscatter.control.baselines import Constant
 from airthrift.backscatter.control.energy import M5E
 from airthrift.backscatter.controllers import make_controller
+from airthrift.backscatter.ledger import Ledger
 from airthrift.backscatter.link import Capabilities, Goal, Observation, Rate, Reader, Setting
 
 RATE = Rate(0, 160e3)

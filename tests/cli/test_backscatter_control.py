@@ -161,3 +161,18 @@ def test_the_example_controller_runs_and_compares(cli):
     assert cli(*RUN, *own).json["reads_per_s"] == pytest.approx(50, 0.1)
     (napper,) = cli(*COMPARE, *own).json["controllers"].values()
     assert napper["goodput_ratio"] == pytest.approx(1, 0.15)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("def observe", "def learn", "a method observe(observation)"),
+        ("able: Capabilities)", "able, gain)", "made as Napper(capabilities)"),
+        ("return Setting", "Setting", "not None"),
+        ("self.able.rates[0]", "'FM0'", "one of the reader's rates"),
+    ],
+)
+def test_a_users_controller_that_breaks_the_protocol_is_told_how(cli, old, new, cause):
+    Path("mine.py").write_text(EXAMPLE.read_text().replace(old, new))
+    outcome = cli(*RUN, "--controller", "mine.py:Napper")
+    assert (outcome.code, cause in outcome.stderr) == (2, True)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from airthrift import mesh
+from airthrift import api, mesh
 from airthrift.errors import CheckError, InputError
 from airthrift.mesh import PlanOptions
 from airthrift.mesh.slotframe.plan_json import to_document
@@ -154,10 +154,10 @@ def test_equal_seeds_give_equal_plans():
     [
         ({"hopping": [15, 20, 15]}, "must not repeat"),
         ({"hopping": [15, 20], "channels": 3}, "only 2 to hop over"),
-        ({"channels": 0}, "channels must be 1 to"),
+        ({"channels": 0}, "channels must be from 1 to"),
         ({"delivery": 99}, "delivery must be"),
         ({"slot_ms": float("nan")}, "slot_ms must be"),
-        ({"interference": "none"}, "acknowledged or receiver"),
+        ({"interference": "none"}, "one of acknowledged, receiver"),
     ],
 )
 def test_a_wrong_option_is_refused(wrong, message):
@@ -170,3 +170,9 @@ def test_grenoble_takes_49_slots_without_loss_and_has_two_nodes_at_risk(field_da
     lossless = mesh.plan(network, LOSSLESS)
     assert (lossless.data_slots, lossless.lower_bound) == (49, 49)
     assert mesh.plan(network).at_risk == ("7", "35")
+
+
+def test_a_misspelt_option_lists_the_right_ones(tmp_path):
+    network = api.mesh.generate(output=tmp_path).path
+    with pytest.raises(InputError, match=r"channels.*not 'chanels'"):
+        api.mesh.plan(network, {"chanels": 2})

@@ -32,6 +32,20 @@ def test_a_run_is_new_when_a_file_that_it_names_has_changed(runs_of, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("stored", "named"),
+    [("site", 'file = "site"'), ("tuned/model.safetensors", 'scheduler = "tuned"')],
+)
+def test_a_file_or_model_folder_needs_no_suffix_to_be_followed(runs_of, tmp_path, stored, named):
+    def run(content):
+        (tmp_path / stored).write_text(content)
+        return runs_of(f'task = "mesh.simulate"\n[grid]\n{named}')[0]
+
+    (tmp_path / "tuned").mkdir()
+    assert run("before").key != run("after").key
+    assert str(tmp_path) in str(run("after").arguments)
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         ('task = "mesh.plot"', "the task is mesh.plan"),

@@ -6,7 +6,8 @@ from typing import Any
 
 from airthrift import mesh
 from airthrift.api import backscatter
-from airthrift.api.mesh.planning import REPORT_FILE, Planned
+from airthrift.api.mesh.planning import Planned
+from airthrift.api.outputs import REPORT_FILE
 from airthrift.progress import Progress, silent
 
 _SITE = mesh.Deployment(single_link=290, multi_link=4, sinks=6, side_m=210)

@@ -3,13 +3,14 @@
 import io
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import polars as pl
 
+from airthrift.api.outputs import REPORT_FILE, write_with_report
+from airthrift.checks import require_choice
 from airthrift.errors import InputError
 from airthrift.extras import require_extra
-from airthrift.files.atomic import write_file
 from airthrift.files.spreadsheets import to_csv
 from airthrift.progress import Progress, silent
 from airthrift.report.study import Section, study_report
@@ -69,6 +70,7 @@ def sweep(
 
     if workers is not None and (scheduler or workers < 1):
         raise InputError("give either a positive number of local workers, or a scheduler")
+    require_choice("the table's format", table_format, get_args(TableFormat))
     study = read_study(file)
     distinct = {run.key: run for run in study.runs}
     folder = None if output is None else Path(output)
@@ -87,9 +89,10 @@ def sweep(
     sections = tuple(results.summarise(each, rows) for each in study.experiments)
     files: tuple[Path, ...] = ()
     if folder:
+        content, report = _encoded(table, table_format), study_report(study.title, sections)
         files = (
-            write_file(folder / f"results.{table_format}", _encoded(table, table_format)),
-            write_file(folder / "report.html", study_report(study.title, sections)),
+            write_with_report(folder, f"results.{table_format}", content, report),
+            folder / REPORT_FILE,
         )
     return Swept(
         table, sections, len(study.runs), sum(run.key in known for run in study.runs), files

@@ -1,13 +1,15 @@
 """Controllers by name."""
 
+from typing import Any
+
 from airthrift.backscatter.control.airthrift import AirthriftController
 from airthrift.backscatter.control.baselines import Feedback, FixedPower
 from airthrift.backscatter.control.energy import ReaderProfile
 from airthrift.backscatter.control.rate_adaptation import Blink, FixedRate, MobiRate, RateAdapter
 from airthrift.backscatter.link import Capabilities, Controller
 from airthrift.backscatter.model import Model, shipped_model, shipped_signatures
-from airthrift.errors import InputError
-from airthrift.files.plugins import is_plugin, load_plugin
+from airthrift.checks import require_choice
+from airthrift.files.plugins import is_plugin, load_class
 
 NAMES = ("airthrift", "rascatter", "monolithic", "feedback", "mobirate", "blink", "full")
 
@@ -21,7 +23,7 @@ def make_controller(
     """
     name = require_known(name)
     if is_plugin(name):
-        own_controller: Controller = load_plugin(name)(able)
+        own_controller: Controller = _users_own(name)(able)
         return own_controller
     if name == "airthrift":
         curves = (model or shipped_model()).curves_at(able.max_power_dbm)
@@ -39,10 +41,9 @@ def make_controller(
 def require_known(name: str, names: tuple[str, ...] = NAMES) -> str:
     """``name`` in lower case if it is one of ``names``, or as it is for ``FILE.py:Class``."""
     if is_plugin(name):
-        load_plugin(name)
+        _users_own(name)
         return name
-    if name.lower() not in names:
-        raise InputError(f"the controller {name!r} is not one of {', '.join(names)}")
+    require_choice("the controller", name.lower(), names)
     return name.lower()
 
 
@@ -51,3 +52,7 @@ def rate_adapter(name: str, able: Capabilities) -> RateAdapter:
     if name == "blink":
         return Blink(able, shipped_signatures())
     return MobiRate(able) if name == "mobirate" else FixedRate(able.rates[0])
+
+
+def _users_own(reference: str) -> Any:
+    return load_class(reference, ["capabilities"], ["decide(goal)", "observe(observation)"])

@@ -9,6 +9,7 @@ from typing import Literal, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from airthrift.checks import require_within
 from airthrift.errors import InputError
 
 ENCODINGS = ("FM0", "M2", "M4", "M8")
@@ -17,6 +18,8 @@ ENCODINGS = ("FM0", "M2", "M4", "M8")
 RESPONSE_SHAPE = (4, 28)
 """A channel response: time windows by frequency bins."""
 
+MAX_MAGNITUDE = 1e15
+"""A radio's sample beyond this is damage, and its square would overflow."""
 MAX_LATENCY_S = 2.0
 """The longest pause, unless the user sets another."""
 
@@ -57,8 +60,7 @@ class PowerLimits:
             value = getattr(self, name)
             if value is not None and not math.isfinite(value):
                 raise InputError(f"{name} must be a finite number, not {value}")
-        if self.cable_loss_db < 0:
-            raise InputError(f"cable_loss_db must be 0 or more, not {self.cable_loss_db:g}")
+        require_within("cable_loss_db", self.cable_loss_db, 0)
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,10 @@ class Capabilities:
         if math.isnan(power_dbm):
             return 0
         return max(bisect_right(self.powers_dbm, power_dbm) - 1, 0)
+
+    def power_at_most(self, power_dbm: float) -> float:
+        """The power of that step."""
+        return self.powers_dbm[self.step_at_most(power_dbm)]
 
     def nearest_rate(self, encoding: int) -> Rate:
         """The fastest rate with this encoding, or else with the closest one."""
@@ -187,9 +193,8 @@ class Goal:
     every_tag: bool = True
 
     def __post_init__(self) -> None:
-        for name, value in ("the target", self.reads_per_s), ("the latency", self.max_latency_s):
-            if not 1e-3 <= value <= 1e6:
-                raise InputError(f"{name} must be from 0.001 to 1,000,000, not {value:g}")
+        require_within("the target", self.reads_per_s, 1e-3, 1e6)
+        require_within("the latency", self.max_latency_s, 1e-3, 1e6)
 
     @property
     def lost_after_s(self) -> float:
@@ -207,7 +212,7 @@ class Reader(Protocol):
         """Carry out one interval, blocking for as long as it takes on a real reader.
 
         With no pause, the carrier may stay on until the next call. A power that is not one of
-        the steps is rounded down (``step_at_most``). A lost connection is no exception: it is
+        the steps is rounded down (``power_at_most``). A lost connection is no exception: it is
         an observation that is not ``connected``, in which some time has passed.
         """
         ...

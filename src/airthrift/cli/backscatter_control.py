@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from airthrift import api
-from airthrift.cli import backscatter_models
 from airthrift.cli import backscatter_options as options
 from airthrift.cli.console import (
     JsonOption,
@@ -18,20 +17,20 @@ from airthrift.cli.console import (
     progress_bar,
     warn,
 )
+from airthrift.cli.groups import with_option_groups
 from airthrift.errors import InputError
 
 app = typer.Typer()
 
 
 @app.command()
+@with_option_groups
 def run(
+    *,
     reader: options.ReaderOption,
     target: Annotated[float, typer.Option(metavar="READS_PER_S", help="Over all tags.")],
     duration: Annotated[float, typer.Option(metavar="S", help="Seconds of link time.")] = 60.0,
-    max_power_dbm: options.MaxPowerOption = None,
-    region: options.RegionOption = None,
-    antenna_gain_dbi: options.AntennaGainOption = 9.0,
-    cable_loss_db: options.CableLossOption = 0.0,
+    limits: options.Limits,
     reader_profile: options.ProfileOption = None,
     max_latency_s: options.LatencyOption = 2.0,
     total_only: Annotated[
@@ -54,8 +53,6 @@ def run(
     json: JsonOption = False,
 ) -> None:
     """Hold a read rate on the least energy, showing it live and keeping a log."""
-    from airthrift.backscatter import PowerLimits
-
     if output is None and not json:
         output = Path(time.strftime("airthrift-run-%Y%m%d-%H%M%S.jsonl"))
     with progress_bar() as progress:
@@ -65,7 +62,7 @@ def run(
             duration,
             controller=controller,
             model=model,
-            limits=PowerLimits(max_power_dbm, region, antenna_gain_dbi, cable_loss_db),
+            limits=limits.for_api(),
             reader_profile=reader_profile,
             max_latency_s=max_latency_s,
             every_tag=not total_only,
@@ -151,6 +148,3 @@ def _parse_change(text: str) -> tuple[float, float]:
     except ValueError:
         raise InputError(f"--change {text!r} is not SECONDS:READS_PER_S, such as 30:50") from None
     return start_s, target
-
-
-app.add_typer(backscatter_models.app)

@@ -17,6 +17,7 @@ from airthrift.cli.console import (
     progress_bar,
     warn,
 )
+from airthrift.cli.groups import with_option_groups
 from airthrift.errors import InputError
 
 app = typer.Typer()
@@ -27,7 +28,9 @@ _StepsOption = Annotated[int, typer.Option(help="Gradient steps for RAScatter's 
 
 
 @app.command()
+@with_option_groups
 def collect(
+    *,
     reader: options.ReaderOption,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The samples, as .json or .csv.")
@@ -37,16 +40,11 @@ def collect(
         float | None, typer.Option(help="Time at each power and rate: 0.5, or 5 for a WISP.")
     ] = None,
     rounds: Annotated[int, typer.Option(help="Sweeps; in the simulator, each in a new room.")] = 1,
-    max_power_dbm: options.MaxPowerOption = None,
-    region: options.RegionOption = None,
-    antenna_gain_dbi: options.AntennaGainOption = 9.0,
-    cable_loss_db: options.CableLossOption = 0.0,
+    limits: options.Limits,
     seed: SeedOption = 0,
     json: JsonOption = False,
 ) -> None:
     """Sweep a reader's power and find the best rate at each level, as training samples."""
-    from airthrift.backscatter import PowerLimits
-
     with progress_bar() as progress:
         result = api.backscatter.collect(
             reader,
@@ -54,7 +52,7 @@ def collect(
             levels=levels,
             dwell_s=dwell_s,
             rounds=rounds,
-            limits=PowerLimits(max_power_dbm, region, antenna_gain_dbi, cable_loss_db),
+            limits=limits.for_api(),
             seed=seed,
             progress=progress,
         )

@@ -15,10 +15,11 @@ from airthrift.cli.console import (
     print_table,
     progress_bar,
     warn,
+    written,
 )
 
 if TYPE_CHECKING:
-    from airthrift.api.backscatter.signals import Readings
+    from airthrift.api.backscatter.inspection import Readings
 
 app = typer.Typer()
 
@@ -69,7 +70,7 @@ def decode(
         "unreadable commands": result.unreadable,
         "different EPCs": len(result.epcs),
     }
-    return print_facts(facts | ({"report": output / "report.html"} if output else {}))
+    return print_facts(facts | written(output, "frames.json"))
 
 
 @app.command()

@@ -6,10 +6,12 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from airthrift.api.outputs import REPORT_FILE
 from airthrift.progress import Progress
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object on stdout.")]
@@ -45,6 +47,13 @@ def listing(values: Sequence[object], most: int = 12) -> str:
     """The first few values, separated by commas, and a count of the rest."""
     rest = f" and {len(values) - most} more" if len(values) > most else ""
     return ", ".join(map(str, values[:most])) + rest if values else "none"
+
+
+def written(output: Path | None, name: str) -> dict[str, object]:
+    """The line that says where a result and its report are, if anywhere."""
+    if output is None:
+        return {"written": f"nothing; add -o DIR for {name} and a report"}
+    return {"written": f"{output / name}, {output / REPORT_FILE}"}
 
 
 def warn(*messages: str, label: str = "note") -> None:

@@ -7,12 +7,14 @@ import typer
 
 from airthrift.cli import (
     backscatter_control,
+    backscatter_models,
     backscatter_signals,
     demonstration,
     mesh_deployment,
     mesh_networks,
     mesh_planning,
     mesh_simulation,
+    mesh_training,
     studies,
 )
 from airthrift.cli.console import NoteHandler, warn
@@ -42,6 +44,7 @@ app.add_typer(
         mesh_networks.app,
         mesh_planning.app,
         mesh_simulation.app,
+        mesh_training.app,
         mesh_deployment.app,
     ),
     name="mesh",
@@ -50,6 +53,7 @@ app.add_typer(
     _group(
         "Hold an RFID reader's goodput on the least energy.",
         backscatter_control.app,
+        backscatter_models.app,
         backscatter_signals.app,
     ),
     name="backscatter",

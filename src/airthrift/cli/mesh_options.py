@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from airthrift import api
 from airthrift.cli.console import SeedOption
 from airthrift.errors import InputError
 
@@ -106,3 +107,23 @@ def parse_hopping(text: str | None) -> list[int] | None:
     if not channels or not all(channel.isdecimal() and len(channel) < 5 for channel in channels):
         raise InputError(f"--hopping takes channel numbers like 15,25,26,20, not {text!r}")
     return [int(channel) for channel in channels]
+
+
+@dataclass(frozen=True)
+class RunSetup:
+    sinks: Sinks = None
+    range_m: Range = None
+    interference_range_m: InterferenceRange = None
+    channels: Annotated[int, typer.Option(help="Channels that links can use at once.")] = 1
+    interference: Interference = "acknowledged"
+    routes: Annotated[
+        Literal["balanced", "shortest"],
+        typer.Option(help="Spread the load, or take shortest routes."),
+    ] = "shortest"
+    metric: Annotated[
+        Literal["etx", "hops"], typer.Option(help="What shortest routes minimise.")
+    ] = "etx"
+
+    def for_api(self) -> "api.mesh.Setup":
+        chosen: dict[str, Any] = vars(self) | {"sinks": self.sinks or ()}
+        return api.mesh.Setup(**chosen)

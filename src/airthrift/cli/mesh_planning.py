@@ -14,6 +14,7 @@ from airthrift.cli.console import (
     print_json,
     progress_bar,
     warn,
+    written,
 )
 from airthrift.cli.groups import with_option_groups
 
@@ -62,7 +63,7 @@ def plan(
     if json:
         print_json(result.to_json())
         return
-    print_plan(result, output)
+    _print_plan(result, output)
     if result.changes:
         _print_changes(result.changes)
 
@@ -82,8 +83,7 @@ def _print_changes(changes: "Changes") -> None:
         warn("few cells could be kept; a larger --stretch may keep more")
 
 
-def print_plan(planned: "Planned", output: Path | None) -> None:
-    """Print a plan's main figures, and where it was written."""
+def _print_plan(planned: "Planned", output: Path | None) -> None:
     from airthrift.mesh.slotframe.figures import node_figures
 
     plan, figures = planned.plan, node_figures(planned.plan)
@@ -107,12 +107,7 @@ def print_plan(planned: "Planned", output: Path | None) -> None:
     facts |= {f"  {risk.node}": risk.cause for risk in plan.risks[:_RISKS_SHOWN]}
     if plan.analysis_only:
         facts["analysis only"] = f"a {plan.technology} network cannot load a cell schedule"
-    facts["written"] = (
-        f"{output / 'plan.json'}, {output / 'report.html'}"
-        if output
-        else "nothing; add -o DIR for the plan and its report"
-    )
-    print_facts(facts)
+    print_facts(facts | written(output, "plan.json"))
 
 
 @app.command()

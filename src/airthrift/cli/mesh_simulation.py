@@ -1,4 +1,4 @@
-"""``mesh simulate``, ``mesh compare`` and ``mesh train``."""
+"""``mesh simulate`` and ``mesh compare``."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from airthrift import api, mesh
+from airthrift import api
 from airthrift.cli import mesh_options as option
 from airthrift.cli.console import (
     JsonOption,
@@ -17,8 +17,10 @@ from airthrift.cli.console import (
     print_table,
     progress_bar,
     warn,
+    written,
 )
 from airthrift.cli.groups import with_option_groups
+from airthrift.cli.mesh_options import RunSetup
 
 if TYPE_CHECKING:
     from airthrift.api.mesh.simulation import Simulated
@@ -29,26 +31,6 @@ _NAMES = (
     "hetgnn, greedy, local-greedy, search, exact, maxweight, backpressure, near-sink, csma, "
     "hetgnn-paper, gnn, gnn-3, a trained model's folder, or FILE.py:CLASS."
 )
-
-
-@dataclass(frozen=True)
-class _Setup:
-    sinks: option.Sinks = None
-    range_m: option.Range = None
-    interference_range_m: option.InterferenceRange = None
-    channels: Annotated[int, typer.Option(help="Channels that links can use at once.")] = 1
-    interference: option.Interference = "acknowledged"
-    routes: Annotated[
-        Literal["balanced", "shortest"],
-        typer.Option(help="Spread the load, or take shortest routes."),
-    ] = "shortest"
-    metric: Annotated[
-        Literal["etx", "hops"], typer.Option(help="What shortest routes minimise.")
-    ] = "etx"
-
-    def for_api(self) -> "api.mesh.Setup":
-        chosen: dict[str, Any] = vars(self) | {"sinks": self.sinks or ()}
-        return api.mesh.Setup(**chosen)
 
 
 @dataclass(frozen=True)
@@ -81,7 +63,7 @@ class _Conditions:
 @with_option_groups
 def simulate(
     file: option.NetworkFile,
-    setup: _Setup,
+    setup: RunSetup,
     conditions: _Conditions,
     scheduler: Annotated[
         str | None, typer.Option(metavar="NAME", help=f"The default is the first of {_NAMES}")
@@ -113,14 +95,14 @@ def simulate(
     if json:
         print_json(result.to_json())
     else:
-        print_facts(_run_facts(result) | _written(output, "simulation.json"))
+        print_facts(_run_facts(result) | written(output, "simulation.json"))
 
 
 @app.command()
 @with_option_groups
 def compare(
     file: option.NetworkFile,
-    setup: _Setup,
+    setup: RunSetup,
     conditions: _Conditions,
     schedulers: Annotated[
         list[str] | None,
@@ -150,53 +132,7 @@ def compare(
         titles, *rows = result.comparison.table()
         print_table(titles, rows)
         basis = f"{result.setting['basis']}; means of {runs} runs with 95% intervals"
-        print_facts({"basis": basis} | _written(output, "comparison.json"))
-
-
-@app.command()
-@with_option_groups
-def train(
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="For the model and its report.")
-    ],
-    setup: _Setup,
-    files: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="[FILE]...", help="Your networks. Default: generated ones."),
-    ] = None,
-    objective: Annotated[
-        Literal["delay", "paper", "independent-set"], typer.Option(help="What to train for.")
-    ] = "delay",
-    architecture: Annotated[
-        Literal["hetgnn", "homgnn", "cnn", "no-types", "no-meta-paths"],
-        typer.Option(help="The model for the paper's objective."),
-    ] = "hetgnn",
-    rounds: Annotated[int, typer.Option(help="Message rounds, for independent sets.")] = 32,
-    steps: Annotated[int | None, typer.Option(help="Default: a few minutes' worth.")] = None,
-    load: Annotated[float, typer.Option(help="The load to train at on your networks.")] = 0.9,
-    seed: SeedOption = 0,
-    json: JsonOption = False,
-) -> None:
-    """Train a scheduler. If it is interrupted, the same command resumes."""
-    recipe = mesh.Recipe(objective, architecture, rounds, load, steps, seed)
-    with progress_bar() as progress:
-        result = api.mesh.train(
-            files or (), recipe, setup.for_api(), output=output, progress=progress
-        )
-    warn(*result.notices)
-    facts = result.to_json()
-    if json:
-        print_json(facts)
-    else:
-        trends = {
-            name: f"{ends['first']:.4g} at first, {ends['last']:.4g} at last"
-            for name, ends in facts["figures"].items()
-        }
-        print_facts({"steps": facts["steps"], **trends, **_written(output, result.path.name)})
-
-
-def _written(output: Path | None, name: str) -> dict[str, object]:
-    return {"written": f"{output / name}, {output / 'report.html'}"} if output else {}
+        print_facts({"basis": basis} | written(output, "comparison.json"))
 
 
 def _run_facts(result: "Simulated") -> dict[str, object]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import pydantic
 import pydantic_core
@@ -10,6 +10,8 @@ import pydantic_core
 from airthrift.errors import InputError
 
 Schema = TypeVar("Schema")
+Share = Annotated[float, pydantic.Field(ge=0, le=1)]
+Positive = Annotated[float, pydantic.Field(gt=0)]
 
 
 def parse_json(text: str, source: str | Path) -> Any:

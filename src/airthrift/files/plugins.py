@@ -1,8 +1,10 @@
 """A user's own class or function, named as ``FILE.py:NAME``."""
 
 import hashlib
+import inspect
 import sys
 import traceback
+from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -30,6 +32,20 @@ def load_plugin(reference: str) -> Any:
         ]
         raise InputError(f"{file}: defines no {name}, only {', '.join(defined) or 'nothing'}")
     return found
+
+
+def load_class(reference: str, arguments: Sequence[str], methods: Sequence[str]) -> Any:
+    """Load a class that is made from ``arguments`` and has ``methods``, such as "run(a, b)"."""
+    kind = load_plugin(reference)
+    for method in methods:
+        if not callable(getattr(kind, method.partition("(")[0], None)):
+            raise InputError(f"{reference}: it must be a class with a method {method}")
+    try:
+        inspect.signature(kind).bind(*arguments)
+    except TypeError as error:
+        call = f"{kind.__name__}({', '.join(arguments)})"
+        raise InputError(f"{reference}: it must be made as {call} ({error})") from None
+    return kind
 
 
 def _module(path: Path) -> ModuleType:

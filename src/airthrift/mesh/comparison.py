@@ -7,16 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from airthrift.checks import require_within
 from airthrift.errors import InputError
 from airthrift.mesh.problem import Scheduler
 from airthrift.mesh.simulation import Outcome, Scenario
 from airthrift.progress import Progress, silent
-from airthrift.statistics import mean_interval
+from airthrift.statistics import Estimate, estimate
 
 MAX_RUNS = 1_000
-
-Interval = tuple[float, float]
-"""A mean over runs, and the half-width of its 95% interval (NaN for a single run)."""
 
 
 class _Column(NamedTuple):
@@ -53,7 +51,7 @@ class Comparison:
         return next(iter(self.outcomes))
 
     @cached_property
-    def summary(self) -> dict[str, dict[str, Interval]]:
+    def summary(self) -> dict[str, dict[str, Estimate]]:
         """Each scheduler's measures, and ``delay_change``, which is paired run by run."""
         return {name: self._summarise(runs) for name, runs in self.outcomes.items()}
 
@@ -66,12 +64,12 @@ class Comparison:
         ]
         return [["scheduler", *(column.title for column in columns)], *rows]
 
-    def _summarise(self, runs: Sequence[Outcome]) -> dict[str, Interval]:
+    def _summarise(self, runs: Sequence[Outcome]) -> dict[str, Estimate]:
         rows = [run.measures() for run in runs]
-        summary = {name: mean_interval([row[name] for row in rows]) for name in rows[0]}
+        summary = {name: estimate(row[name] for row in rows) for name in rows[0]}
         baseline = np.array([run.mean_delay_slots for run in self.outcomes[self.baseline]])
         gaps = np.array([run.mean_delay_slots for run in runs]) - baseline
-        return summary | {"delay_change": mean_interval(gaps / (baseline.mean() or 1.0))}
+        return summary | {"delay_change": estimate(gaps / (baseline.mean() or 1.0))}
 
 
 def compare(
@@ -82,8 +80,7 @@ def compare(
     progress: Progress = silent,
 ) -> Comparison:
     """Run every scheduler on the same ``runs`` seeds."""
-    if not 1 <= runs <= MAX_RUNS:
-        raise InputError(f"runs must be from 1 to {MAX_RUNS:,}, not {runs}")
+    require_within("runs", runs, 1, MAX_RUNS)
     if not schedulers:
         raise InputError("there is no scheduler to compare")
     seeds = np.random.default_rng(seed).integers(2**32, size=runs).tolist()
@@ -95,7 +92,5 @@ def compare(
     return Comparison(outcomes)
 
 
-def _cell(interval: Interval, column: _Column) -> str:
-    mean, half_width = interval
-    spread = f" ± {half_width:{column.style}}" if column.shows_interval and half_width > 0 else ""
-    return f"{mean:{column.style}}{spread}"
+def _cell(value: Estimate, column: _Column) -> str:
+    return format(value if column.shows_interval and value.half_width else value.mean, column.style)

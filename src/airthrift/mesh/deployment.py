@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import ndtr
 
 from airthrift.arrays import Bools, Floats
+from airthrift.checks import require_choice
 from airthrift.errors import InputError
 from airthrift.mesh.network import RADIOS, Links, Network, Radio, geometry
 from airthrift.mesh.network.model import MAX_NODES
@@ -47,13 +48,9 @@ class Deployment:
     """Draw again the position of any node that is cut off from every sink."""
 
     def __post_init__(self) -> None:
-        for name, value, choices in [
-            ("radio", self.radio, tuple(RADIOS)),
-            ("layout", self.layout, get_args(Layout)),
-            ("placement", self.placement, get_args(Placement)),
-        ]:
-            if value not in choices:
-                raise InputError(f"the {name} is one of {', '.join(choices)}, not {value!r}")
+        require_choice("the radio", self.radio, RADIOS)
+        require_choice("the layout", self.layout, get_args(Layout))
+        require_choice("the placement", self.placement, get_args(Placement))
         if min(self.single_link, self.multi_link, self.sinks - 1) < 0 or self.nodes > MAX_NODES:
             raise InputError(f"a deployment has at least one sink and at most {MAX_NODES:,} nodes")
         for name in ("side_m", "range_m", "high_capacity"):

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import breadth_first_order
 from airthrift.arrays import Indices
 from airthrift.compiled import kernel
 from airthrift.mesh.network import Arcs, Network
-from airthrift.mesh.routing.routes import accumulate
+from airthrift.mesh.routing.forests import accumulate
 
 
 @dataclass(frozen=True)

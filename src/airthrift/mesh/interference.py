@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from airthrift.arrays import Bools, Indices, Integers
-from airthrift.errors import InputError
+from airthrift.checks import require_choice
 from airthrift.mesh.network import Links, Network, round_trip_delivery
 from airthrift.mesh.network.geometry import pairs_within
 from airthrift.mesh.network.links import find_keys, link_keys
@@ -57,8 +57,7 @@ def conflict_graph(
     network: Network, tx: Indices, rx: Indices, high: Bools, rule: Rule = "acknowledged"
 ) -> sparse.csr_array:
     """The symmetric graph of links that conflict on one channel, sharing a radio included."""
-    if rule not in get_args(Rule):
-        raise InputError(f"the interference rule is acknowledged or receiver, not {rule!r}")
+    require_choice("the interference rule", rule, get_args(Rule))
     low = np.flatnonzero(~high).astype(np.int32)
     senders = _pattern(low, tx[low], (len(tx), len(network)))
     receivers = _pattern(low, rx[low], (len(tx), len(network)))

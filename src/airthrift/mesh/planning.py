@@ -127,7 +127,7 @@ def _cost(draft: Draft, options: PlanOptions) -> tuple[int, int, int]:
 
 def _work(draft: Draft) -> int:
     """Roughly the steps in placing the cells: each one visits the hops that it conflicts with."""
-    return int(draft.demand.cells @ np.diff(draft.problem.conflicts.indptr)) + 1
+    return int(draft.demand.cells @ draft.problem.rivals) + 1
 
 
 def _channel_slots(draft: Draft) -> Floats:
@@ -149,6 +149,8 @@ def _refined(best: Draft, options: PlanOptions) -> Draft:
         draft = Draft(problem, demand, place_cells(problem, demand))
         best = min(best, draft, key=cost)
     for weight in (0.0, 0.2, 1.2):
+        if best.data_slots < best.radio_cells.max():  # the busiest radio has no idle slot
+            break
         placement = place_cells(problem, best.demand, crowding_weight=weight)
         best = min(best, replace(best, placement=placement), key=cost)
     return best

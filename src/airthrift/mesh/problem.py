@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from airthrift.arrays import Bools, Floats, Integers
+from airthrift.arrays import Bools, Floats, Indices, Integers
 from airthrift.errors import InputError
 from airthrift.mesh.interference import Rule, conflict_graph
 from airthrift.mesh.network import Network
@@ -30,6 +30,16 @@ class Problem:
         """Links that cannot send together on one channel. High-speed links conflict with none."""
         hops = self.routes.hops
         return conflict_graph(self.network, hops.tx, hops.rx, hops.high, self.rule)
+
+    @property
+    def rivals(self) -> Indices:
+        """How many links each link conflicts with."""
+        return np.asarray(np.diff(self.conflicts.indptr), np.int32)
+
+    @property
+    def conflict_pairs(self) -> tuple[Integers, Indices]:
+        """The two links of each entry of ``conflicts``, so each pair in both orders."""
+        return np.repeat(np.arange(len(self.routes)), self.rivals), self.conflicts.indices
 
 
 @dataclass(frozen=True, eq=False)

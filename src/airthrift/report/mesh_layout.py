@@ -4,7 +4,7 @@ import numpy as np
 
 from airthrift.arrays import Floats, Indices, Integers
 from airthrift.mesh.network import Network
-from airthrift.mesh.routing.routes import accumulate, hop_sinks
+from airthrift.mesh.routing.forests import accumulate, hop_sinks
 from airthrift.mesh.slotframe import Plan
 
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))

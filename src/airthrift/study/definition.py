@@ -4,11 +4,12 @@ import hashlib
 import json
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import version
 from itertools import product
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
@@ -17,6 +18,7 @@ from airthrift.errors import InputError
 from airthrift.files.documents import validate
 from airthrift.files.plugins import is_plugin
 from airthrift.files.toml import read_toml
+from airthrift.mesh.schedulers.registry import MODEL_FILE, NAMES
 from airthrift.study.tasks import bind
 
 MAX_RUNS = 200_000
@@ -119,7 +121,9 @@ def _runs(experiment: Experiment, path: Path) -> Iterator[Run]:
     for values in product(*axes.values()):
         parameters = dict(zip(axes, values, strict=True))
         files = {
-            name: locate(value) for name, value in parameters.items() if isinstance(value, str)
+            name: locate(value)
+            for name, value in parameters.items()
+            if isinstance(value, str) and _may_name_a_file(name, value)
         }
         arguments = parameters | {name: absolute for name, (absolute, _) in files.items()}
         if parameters["seed"] == axes["seed"][0]:
@@ -133,15 +137,18 @@ def _runs(experiment: Experiment, path: Path) -> Iterator[Run]:
         yield Run(key, experiment.name, parameters, task, arguments)
 
 
+def _may_name_a_file(parameter: str, text: str) -> bool:
+    """Elsewhere a word such as "office" is a built-in name, whatever files lie about."""
+    is_path = parameter in ("file", "model") or (parameter == "scheduler" and text not in NAMES)
+    return is_path or bool(PurePath(text).suffix)
+
+
 def _located(text: str, folder: Path) -> tuple[str, str]:
-    """Text that names a file: with the file's full path, and with a digest of its content."""
+    """Text that names a file or a model's folder: with its full path, and with a digest of it."""
     name = text.rpartition(":")[0] if is_plugin(text) and ":" in text else text
-    file = folder / name
-    if not file.suffix:  # a word such as "office" is a built-in name, whatever files lie about
-        return text, text
-    try:
-        with file.open("rb") as content:
+    path = folder / name
+    for file in (path, path / MODEL_FILE):
+        with suppress(OSError, ValueError), file.open("rb") as content:
             digest = hashlib.file_digest(content, "sha256").hexdigest()
-    except (OSError, ValueError):
-        return text, text
-    return str(file.resolve()) + text[len(name) :], f"{text} {digest}"
+            return str(path.resolve()) + text[len(name) :], f"{text} {digest}"
+    return text, text

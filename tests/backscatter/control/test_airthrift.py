@@ -3,10 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from airthrift.backscatter.closed_loop import Ledger, drive, hold
+from airthrift.backscatter.closed_loop import drive, hold
 from airthrift.backscatter.control.airthrift import AirthriftController
 from airthrift.backscatter.control.energy import M5E, RF_ONLY, TYPICAL
 from airthrift.backscatter.control.guessing import first_guess
+from airthrift.backscatter.ledger import Ledger
 from airthrift.backscatter.link import Channel, Goal, Observation, Setting
 from airthrift.backscatter.model import shipped_model
 from airthrift.backscatter.physics.scenario import SCENARIOS, Scenario

@@ -65,7 +65,7 @@ def test_a_rate_that_contradicts_sigmf_is_pointed_out(sigmf):
 
 def test_a_missing_extra_names_its_install_command(sigmf, monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r'pip install "\.\[sdr\]"'):
+    with pytest.raises(InputError, match=r'\[sdr\].* pip install "pyzmq\S*" "sigmf\S*"$'):
         open_recording(sigmf)
 
 

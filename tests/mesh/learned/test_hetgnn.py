@@ -4,7 +4,8 @@ import jax
 import numpy as np
 import pytest
 
-from airthrift.mesh.learned.features import describe, side_by_side
+from airthrift.mesh.learned.features import describe
+from airthrift.mesh.learned.graph import side_by_side
 from airthrift.mesh.learned.hetgnn import HetShape, mean_along_routes
 from airthrift.mesh.learned.models import Design
 from airthrift.mesh.learned.scoring import link_data, run

@@ -17,7 +17,7 @@ def test_an_unknown_name_lists_the_known_ones(name):
     ("source", "cause"),
     [
         ("class Mine: pass", "method start"),
-        ("class Mine:\n def __init__(self, x): pass\n def start(self): pass", "without arguments"),
+        ("class Mine:\n def __init__(self, x): pass\n def start(self): pass", r"made as Mine\(\)"),
     ],
 )
 def test_a_users_class_that_is_no_scheduler_is_refused(tmp_path, source, cause):

@@ -1,9 +1,9 @@
+from .collection import collect as collect
 from .comparison import compare as compare
 from .control import run as run
+from .decoding import decode as decode
 from .emulation import emulate as emulate
-from .models import collect as collect
+from .inspection import inspect as inspect
 from .models import evaluate as evaluate
 from .models import predict as predict
 from .models import train as train
-from .signals import decode as decode
-from .signals import inspect as inspect

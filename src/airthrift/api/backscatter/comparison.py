@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from airthrift.api.outputs import REPORT_FILE
 from airthrift.backscatter.closed_loop import drive
 from airthrift.backscatter.comparison import trials
 from airthrift.backscatter.comparison.aggregation import aggregate
@@ -15,7 +16,7 @@ from airthrift.backscatter.controllers import require_known
 from airthrift.backscatter.link import MAX_LATENCY_S, Observation
 from airthrift.backscatter.model import Model, read_model
 from airthrift.backscatter.physics.scenario import load_scenario
-from airthrift.errors import InputError
+from airthrift.checks import require_within
 from airthrift.files.atomic import write_file
 from airthrift.progress import Progress, silent
 from airthrift.statistics import Estimate
@@ -77,8 +78,8 @@ def compare(
     Without a profile the energy is the carrier's own. ``output`` is the HTML report, or a folder
     for ``report.html``.
     """
-    if not 1 <= runs <= MAX_RUNS or not 1.0 <= duration_s <= MAX_DURATION_S:
-        raise InputError(f"a comparison is 1 to {MAX_RUNS} runs of 1 to {MAX_DURATION_S:g} s")
+    require_within("runs", runs, 1, MAX_RUNS)
+    require_within("the duration", duration_s, 1, MAX_DURATION_S)
     names = [
         require_known(name, trials.NAMES) for name in dict.fromkeys(controllers or trials.NAMES)
     ]
@@ -102,7 +103,7 @@ def compare(
         notices.append("the objective is unreachable: it is above the goodput at full power")
     path = None if output is None else Path(output)
     if path is not None and path.suffix.lower() not in (".html", ".htm"):
-        path /= "report.html"
+        path /= REPORT_FILE
     estimates = aggregate(rows, "controller", MEASURES)
     facts = str(scenario), objective, profile.name, runs, duration_s
     result = Comparison(*facts, estimates, rows, path, tuple(notices))

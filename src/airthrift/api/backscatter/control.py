@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from airthrift.api.backscatter.reading import reading
-from airthrift.backscatter.closed_loop import Ledger, Summary, drive
+from airthrift.backscatter.closed_loop import drive
 from airthrift.backscatter.control.energy import RF_ONLY, TYPICAL, ReaderProfile, load_profile
 from airthrift.backscatter.controllers import make_controller, require_known
 from airthrift.backscatter.formats.run_log import open_log
+from airthrift.backscatter.ledger import Ledger, Summary
 from airthrift.backscatter.link import (
     MAX_LATENCY_S,
     Controller,

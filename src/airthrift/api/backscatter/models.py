@@ -1,28 +1,27 @@
-"""``backscatter collect``, ``train``, ``evaluate`` and ``predict``."""
+"""``backscatter train``, ``evaluate`` and ``predict``."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from airthrift.api.backscatter.reading import reading
+from airthrift.api.outputs import protect
 from airthrift.backscatter.formats.sample_files import read_samples
 from airthrift.backscatter.formats.samples import (
     Sample,
     SampleSet,
     by_position,
     merge,
-    write_samples,
 )
-from airthrift.backscatter.link import ENCODINGS, PowerLimits, Reader
+from airthrift.backscatter.link import ENCODINGS
 from airthrift.backscatter.model import Model, read_model, shipped_model
 from airthrift.backscatter.training import evaluation
 from airthrift.backscatter.training.selection import informative
-from airthrift.errors import CheckError, InputError
+from airthrift.checks import require_within
+from airthrift.errors import InputError
 from airthrift.progress import Progress, silent
 
-MAX_LEVELS, MAX_DWELL_S, MAX_ROUNDS, MAX_STEPS = 1000, 600.0, 10_000, 10**6
+MAX_STEPS = 10**6
 _MAX_FOLDS = 10
 
 
@@ -32,16 +31,6 @@ class _Result:
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"notices": [*self.notices]}
-
-
-@dataclass(frozen=True)
-class Collection(_Result):
-    """``sweep`` holds each sample's position, power, encoding and goodput."""
-
-    source: str
-    samples: int
-    sweep: list[dict[str, Any]]
-    output: str | None
 
 
 @dataclass(frozen=True)
@@ -70,53 +59,6 @@ class Predictions(_Result):
     predictions: list[dict[str, Any]]
 
 
-def collect(
-    reader: str | Reader,
-    output: str | Path | None = None,
-    *,
-    levels: int = 16,
-    dwell_s: float | None = None,
-    rounds: int = 1,
-    limits: PowerLimits | None = None,
-    seed: int = 0,
-    progress: Progress = silent,
-) -> Collection:
-    """Sweep a reader's power, finding the best rate at each level, then close the reader.
-
-    ``dwell_s`` is the time at each power and rate: by default 0.5 s, or 5 s for tags that store
-    energy. Each round is a new position: in the simulator, a new room. What has been measured is
-    saved even if the sweep is interrupted.
-    """
-    from airthrift.backscatter.training.sweep import sweep  # loads Numba
-
-    _require("levels", levels, 2, MAX_LEVELS)
-    _require("rounds", rounds, 1, MAX_ROUNDS if isinstance(reader, str) else 1)
-    _require("dwell_s", 1.0 if dwell_s is None else dwell_s, 0.01, MAX_DWELL_S)
-    samples: list[Sample] = []
-    try:
-        for number in range(rounds):
-            with reading(reader, limits, seed + number) as opened:
-                able = opened.capabilities
-                each_s = dwell_s or (5.0 if able.measures_power_up else 0.5)
-                for sample in sweep(opened, str(seed + number), levels, each_s, progress):
-                    samples.append(sample)
-    finally:
-        if samples and output is not None:
-            write_samples(output, SampleSet(str(reader), tuple(samples), able.max_power_dbm))
-    if not samples:
-        raise CheckError("no tag was read at any power; move one closer to the antenna")
-    rows = [
-        {
-            "position": each.position,
-            "power_dbm": round(able.max_power_dbm + 20.0 * math.log10(each.amplitude), 2),
-            "encoding": ENCODINGS[each.encoding],
-            "reads_per_s": each.reads_per_s,
-        }
-        for each in samples
-    ]
-    return Collection((), able.source, len(samples), rows, None if output is None else str(output))
-
-
 def train(
     data: str | Path | Sequence[str | Path],
     output: str | Path | None = None,
@@ -126,10 +68,11 @@ def train(
     progress: Progress = silent,
 ) -> Training:
     """Fit airthrift's curves and train RAScatter's network on one or more sets of samples."""
-    _require("steps", steps, 1, MAX_STEPS)
-    merged = merge(
-        [read_samples(path) for path in ([data] if isinstance(data, str | Path) else data)]
-    )
+    require_within("steps", steps, 1, MAX_STEPS)
+    paths = [data] if isinstance(data, str | Path) else data
+    for path in paths:
+        protect(path, output)
+    merged = merge([read_samples(path) for path in paths])
     samples = informative(merged.samples)
     model = _train(merged, samples, steps, seed, progress)
     if output is not None:
@@ -154,7 +97,7 @@ def evaluate(
 
     Over ten positions are held out in ten groups.
     """
-    _require("steps", steps, 1, MAX_STEPS)
+    require_within("steps", steps, 1, MAX_STEPS)
     trained = None if model is None else _open_model(model)
     merged = read_samples(data)
     samples = informative(merged.samples)
@@ -198,11 +141,6 @@ def predict(model: str | Path, data: str | Path, *, network: bool = False) -> Pr
     if outside := sum(not row["in_range"] for row in rows):
         notices += (f"{outside} samples lie outside the model's training range",)
     return Predictions(notices, rows)
-
-
-def _require(name: str, value: float, low: float, high: float) -> None:
-    if not low <= value <= high:
-        raise InputError(f"{name} must be from {low:g} to {high:,g}, not {value:g}")
 
 
 def _open_model(model: str | Path) -> Model:

@@ -1,10 +1,10 @@
-from .deployment import export as export
-from .deployment import upgrade as upgrade
+from .comparing import compare as compare
+from .exporting import export as export
 from .models import train as train
 from .networks import generate as generate
 from .networks import inspect as inspect
 from .planning import plan as plan
-from .planning import verify as verify
 from .setup import Setup as Setup
-from .simulation import compare as compare
 from .simulation import simulate as simulate
+from .upgrading import upgrade as upgrade
+from .verification import verify as verify

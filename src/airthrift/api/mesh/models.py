@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from airthrift.api.mesh.setup import Setup
+from airthrift.api.outputs import REPORT_FILE
 from airthrift.files.atomic import write_file
 from airthrift.learning.weights import count_weights
 from airthrift.mesh.schedulers.registry import MODEL_FILE
@@ -66,6 +67,6 @@ def train(
     )
     notices = tuple(notice for problem in problems for notice in problem.network.notices)
     result = TrainedModel(trained, trained.model.save(folder / MODEL_FILE), notices)
-    write_file(folder / "report.html", training_report(result.to_json(), trained.history))
+    write_file(folder / REPORT_FILE, training_report(result.to_json(), trained.history))
     (folder / CHECKPOINT_FILE).unlink(missing_ok=True)
     return result

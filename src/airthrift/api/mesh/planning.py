@@ -1,24 +1,22 @@
-"""``mesh plan`` and ``mesh verify``."""
+"""``mesh plan``."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from airthrift.api.outputs import protect, write_with_report
+from airthrift.checks import require_choice
 from airthrift.errors import InputError
-from airthrift.files.atomic import write_file
 from airthrift.files.documents import dump_rows
 from airthrift.mesh import planning, replanning, slotframe
 from airthrift.mesh.failures import FailurePoint, single_points_of_failure
 from airthrift.mesh.formats import read_network
-from airthrift.mesh.interference import Rule
 from airthrift.mesh.network import Network, usable_arcs
 from airthrift.mesh.problem import Scheduler
 from airthrift.mesh.slotframe import Plan, PlanOptions, plan_json
 from airthrift.progress import Progress, silent
-
-REPORT_FILE = "report.html"
 
 Options = PlanOptions | Mapping[str, Any] | None
 """All the options, or by name those that differ from the defaults."""
@@ -54,8 +52,7 @@ class Planned:
         report = report or plan_report(
             self.network, self.plan, failure_points=self.failure_points, changes=self.changes
         )
-        write_file(Path(folder) / plan_json.FILE_NAME, dump_rows(self.to_json()))
-        write_file(Path(folder) / REPORT_FILE, report)
+        write_with_report(folder, plan_json.FILE_NAME, dump_rows(self.to_json()), report)
 
 
 def chosen_options(options: Options, defaults: PlanOptions | None = None) -> PlanOptions:
@@ -63,6 +60,8 @@ def chosen_options(options: Options, defaults: PlanOptions | None = None) -> Pla
     if isinstance(options, PlanOptions):
         return options
     chosen = dict(options or {})
+    for name in chosen:
+        require_choice("an option", name, [field.name for field in fields(PlanOptions)])
     if chosen.keys() & {"channels", "hopping"}:  # each of the two implies the other
         chosen = {"channels": None, "hopping": None} | chosen
     return replace(defaults or PlanOptions(), **chosen)
@@ -85,6 +84,7 @@ def plan(
 
     With a ``previous`` plan file, few cells change, and its sinks and options are the defaults.
     """
+    protect(file, output, plan_json.FILE_NAME)
     progress("reading", 0.0)
     if previous is None:
         network = read_network(
@@ -137,42 +137,3 @@ def _read_like(
         return network
     surviving = (sink for sink in previous.sinks if sink in network.index)
     return replace(network.with_sinks(surviving), sinks_overridden=True)
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """What is wrong with a plan; nothing, if it is safe to deploy."""
-
-    faults: tuple[str, ...]
-    cells: int
-
-    @property
-    def valid(self) -> bool:
-        """Whether the plan passed every check."""
-        return not self.faults
-
-    def to_json(self) -> dict[str, Any]:
-        """The verdict as plain data."""
-        return {"valid": self.valid, "faults": list(self.faults), "cells": self.cells}
-
-
-def verify(
-    file: str | Path,
-    plan_file: str | Path,
-    *,
-    range_m: float | None = None,
-    interference_range_m: float | None = None,
-    interference: Rule | None = None,
-) -> Verdict:
-    """Check a plan against a network. The ranges and the rule default to those in the plan."""
-    stored = slotframe.read_plan(plan_file)
-    stored = replace(
-        stored,
-        range_m=stored.range_m if range_m is None else range_m,
-        interference_range_m=interference_range_m or stored.interference_range_m,
-        interference=interference or stored.interference,
-    )
-    network = read_network(file, range_m=stored.range_m)
-    # A sink that the network lacks is a fault of the plan, which the verifier reports.
-    network = network.with_sinks(sink for sink in stored.sinks if sink in network.index)
-    return Verdict(tuple(slotframe.verify(network, stored)), len(stored.cells))

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from airthrift.backscatter.closed_loop import Summary, hold
+from airthrift.backscatter.closed_loop import hold
 from airthrift.backscatter.control.energy import ReaderProfile
 from airthrift.backscatter.control.planning import CYCLE_S
 from airthrift.backscatter.control.rate_search import beats
+from airthrift.backscatter.ledger import Summary
 from airthrift.backscatter.link import Controller, Goal, Observation, Setting
 from airthrift.backscatter.physics.scenario import Scenario
 from airthrift.backscatter.readers.simulated import POWERS_DBM, RATES, SimulatedReader

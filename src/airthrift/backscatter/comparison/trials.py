@@ -6,15 +6,16 @@ from functools import lru_cache
 from typing import Any
 
 from airthrift.backscatter import controllers
-from airthrift.backscatter.closed_loop import Summary, hold
+from airthrift.backscatter.closed_loop import hold
 from airthrift.backscatter.comparison.oracle import Stage, oracle
 from airthrift.backscatter.control.baselines import FixedPower
 from airthrift.backscatter.control.energy import RF_ONLY, ReaderProfile, load_profile
+from airthrift.backscatter.ledger import Summary
 from airthrift.backscatter.link import MAX_LATENCY_S, Controller, Goal
 from airthrift.backscatter.model import Model, read_model
 from airthrift.backscatter.physics.scenario import load_scenario
 from airthrift.backscatter.readers.simulated import POWERS_DBM
-from airthrift.errors import InputError
+from airthrift.checks import require_within
 
 Row = dict[str, Any]
 
@@ -41,10 +42,7 @@ class Contest:
         profile: ReaderProfile = RF_ONLY,
         latency_s: float = MAX_LATENCY_S,
     ) -> "Contest":
-        if not 0.01 <= objective <= 10.0:
-            raise InputError(
-                f"the objective is a share such as 0.3, from 0.01 to 10, not {objective:g}"
-            )
+        require_within("the objective, a share such as 0.3,", objective, 0.01, 10)
         baseline = _baseline(stage, profile)
         target = objective * max(baseline.reads_per_s, _LEAST_BASELINE)
         return cls(stage, Goal(target, latency_s), profile, baseline)

@@ -48,8 +48,7 @@ class Feedback(Controller):
 
     def decide(self, goal: Goal) -> Setting:
         self._target = goal.reads_per_s
-        step = self._able.step_at_most(self._power_dbm)
-        return Setting(self._able.powers_dbm[step], self._adapter.rate, INTERVAL_S)
+        return Setting(self._able.power_at_most(self._power_dbm), self._adapter.rate, INTERVAL_S)
 
     def observe(self, observation: Observation) -> None:
         if not observation.usable:

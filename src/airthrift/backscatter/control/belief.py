@@ -13,6 +13,7 @@ from scipy.special import expit
 
 from airthrift.arrays import Floats, Integers
 from airthrift.backscatter.control.guessing import Guess
+from airthrift.radio.units import amplitude_from_db
 
 HARVESTING, SHARP = 0, 1
 
@@ -45,7 +46,7 @@ class Belief:
             powers_dbm[0] - _BELOW_DB, powers_dbm[-1] + _ABOVE_DB, _GRID_DB
         )
         excess_db = self._powers_dbm[:, None] - self._turn_ons_dbm
-        harvest = np.maximum(10.0 ** (excess_db / 20.0) - 1.0, 0.0)
+        harvest = np.maximum(amplitude_from_db(excess_db) - 1.0, 0.0)
         self._shapes = np.stack([harvest, expit(excess_db / _EDGE_DB)], axis=1)
         self._drift = _drift_matrix(self._turn_ons_dbm)
         needed_dbm = (self._turn_ons_dbm + _MARGIN_DB).ravel()

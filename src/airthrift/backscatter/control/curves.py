@@ -5,13 +5,13 @@ the link's weakness, and built from increments that cannot be negative. So neith
 nor a weaker link can ever ask for less power.
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from airthrift.arrays import Floats
 from airthrift.backscatter.link import Channel
+from airthrift.radio.units import amplitude_to_db
 
 MIN_AMPLITUDE = 1e-3
 _RANGE_MARGIN = 1.25
@@ -61,7 +61,7 @@ def weaknesses(channel: Channel) -> dict[str, float]:
 def reply_level_db(channel: Channel, amplitude: float) -> float:
     """The RSSI to expect at ``amplitude``, from a probe at amplitude 1 (0 dBm if unmeasured)."""
     probed_dbm = channel.rssi_dbm if "rssi" in weaknesses(channel) else 0.0
-    return probed_dbm + 20.0 * math.log10(amplitude)
+    return probed_dbm + amplitude_to_db(amplitude)
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,10 @@
 """What to expect of a tag when it is first heard."""
 
-import math
 from typing import NamedTuple
 
 from airthrift.backscatter.control.curves import GoodputModel
 from airthrift.backscatter.link import Observation
+from airthrift.radio.units import amplitude_to_db
 
 _SLOW_POWER_UP_S = 0.01
 _BUSY_READS_PER_S = 100.0
@@ -38,7 +38,7 @@ def first_guess(probe: Observation, model: GoodputModel | None) -> Guess:
         return guess
 
     def dbm(amplitude: float) -> float:
-        return probe.setting.power_dbm + 20.0 * math.log10(amplitude)
+        return probe.setting.power_dbm + amplitude_to_db(amplitude)
 
     needed = floor + slope * counted
     return guess._replace(

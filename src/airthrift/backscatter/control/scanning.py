@@ -42,9 +42,9 @@ class Search:
         """A tag that stores energy needs long probes. An empty field is looked at less often."""
         able, rate = self._able, self._able.rates[self.rate_index]
         if self._warm_ups_db:
-            step = able.step_at_most(able.max_power_dbm + self._warm_ups_db[0])
+            power_dbm = able.power_at_most(able.max_power_dbm + self._warm_ups_db[0])
             carrier_s = max(min(_WARM_UP_READS / goal.reads_per_s, _PROBE_S), able.min_carrier_s)
-            return Setting(able.powers_dbm[step], rate, carrier_s)
+            return Setting(power_dbm, rate, carrier_s)
         carrier_s = max(_PROBE_S if able.measures_power_up else _SHORT_PROBE_S, able.min_carrier_s)
         pause_s = min(3.0 * carrier_s, goal.max_latency_s) if self._silent_s > _TIRED_S else 0.0
         return Setting(able.max_power_dbm, rate, carrier_s, pause_s, probe=True)

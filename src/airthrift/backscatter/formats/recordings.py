@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from airthrift.backscatter.link import MAX_MAGNITUDE
 from airthrift.errors import InputError
 from airthrift.extras import require_extra
 
@@ -19,7 +20,6 @@ BLOCK_SAMPLES = 2**17
 MAX_MAT_SAMPLES = 2**26
 """SciPy reads a MATLAB variable whole, so this format alone has a limit."""
 
-_MAX_MAGNITUDE = 1e15
 _SHORTEST_SIGNAL = 64
 _PARSING_ERRORS: tuple[type[Exception], ...] = (
     OSError,
@@ -52,8 +52,8 @@ class Recording:
         for values, done in self.source():
             parts = np.ascontiguousarray(values)
             parts = parts.view(parts.real.dtype)
-            if len(parts) and not -_MAX_MAGNITUDE < parts.min() <= parts.max() < _MAX_MAGNITUDE:
-                index = int(np.argmin(np.abs(parts) < _MAX_MAGNITUDE)) * len(values) // len(parts)
+            if len(parts) and not -MAX_MAGNITUDE < parts.min() <= parts.max() < MAX_MAGNITUDE:
+                index = int(np.argmin(np.abs(parts) < MAX_MAGNITUDE)) * len(values) // len(parts)
                 raise InputError(
                     f"{self.path}: sample {position + index + 1} is {values[index]}; "
                     "the file is damaged, or its samples are of another type"

@@ -60,8 +60,17 @@ def open_log(path: Path | None) -> Iterator[RunLog]:
         return
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_file() and not _is_log(path):
+            raise InputError(f"{path}: is no run log, so none is appended; choose another with -o")
         file = path.open("ab", buffering=0)
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror})") from None
     with file:
         yield RunLog(file)
+
+
+def _is_log(path: Path) -> bool:
+    """Whether the file is empty or begins as a log does."""
+    with path.open("rb") as file:
+        head = file.read(100)
+    return not head or FORMAT.encode() in head

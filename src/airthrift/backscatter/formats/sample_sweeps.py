@@ -9,6 +9,7 @@ from airthrift.backscatter.formats.samples import MAX_READS_PER_S, MAX_SAMPLES, 
 from airthrift.backscatter.link import ENCODINGS, Channel
 from airthrift.errors import InputError
 from airthrift.files.tables import Table, parse_table
+from airthrift.radio.units import amplitude_from_db, amplitude_to_db
 
 REQUIRED = {"reads_per_s": ("goodput", "read_rate", "reads_per_second", "reads/s", "throughput")}
 _OPTIONAL = {
@@ -74,11 +75,13 @@ def _amplitudes(table: Table) -> tuple[Floats, float | None]:
         amplitudes = table.numbers("amplitude", 1e-6, 1.0)
         if "power_dbm" not in table:
             return amplitudes, None
-        return amplitudes, float(np.median(table.numbers("power_dbm") - 20 * np.log10(amplitudes)))
+        return amplitudes, float(
+            np.median(table.numbers("power_dbm") - amplitude_to_db(amplitudes))
+        )
     if "power_dbm" not in table:
         raise InputError(f"{table.source}: there is no column power_dbm, nor amplitude")
     powers_dbm = table.numbers("power_dbm", -50.0, 50.0)
-    return 10.0 ** ((powers_dbm - powers_dbm.max()) / 20.0), float(powers_dbm.max())
+    return amplitude_from_db(powers_dbm - powers_dbm.max()), float(powers_dbm.max())
 
 
 def _encodings(table: Table) -> list[int]:

@@ -19,7 +19,8 @@ RN16_BITS = 16
 EPC_REPLY_BITS = 128
 """Protocol control word, 96-bit EPC and CRC-16."""
 
-_PREAMBLE_SYMBOLS = 6
+PREAMBLE_SYMBOLS = 6
+MILLER_PILOT_SYMBOLS, LONG_PILOT_SYMBOLS = 4, 12
 _READER_TURNAROUND_CYCLES = 3
 
 
@@ -46,12 +47,12 @@ def query_s(tari_s: float, link_hz: float) -> float:
 
 def pilot_symbols(cycles: int, long_pilot: bool) -> int:
     """The symbols of plain tone before a reply's preamble. ``long_pilot`` is the Query's TRext."""
-    return (0 if cycles == 1 else 4) + (12 if long_pilot else 0)
+    return (0 if cycles == 1 else MILLER_PILOT_SYMBOLS) + long_pilot * LONG_PILOT_SYMBOLS
 
 
 def reply_s(bits: int, link_hz: float, cycles: int, long_pilot: bool = False) -> float:
     """A tag's reply: pilot, preamble, ``bits`` of data and the closing dummy bit."""
-    return (pilot_symbols(cycles, long_pilot) + _PREAMBLE_SYMBOLS + bits + 1) * cycles / link_hz
+    return (pilot_symbols(cycles, long_pilot) + PREAMBLE_SYMBOLS + bits + 1) * cycles / link_hz
 
 
 def tag_turnaround_s(tari_s: float, link_hz: float) -> float:

@@ -19,6 +19,7 @@ from airthrift.backscatter.neural.losses import Batch, Window, joint_loss, onlin
 from airthrift.backscatter.neural.network import Network
 from airthrift.backscatter.neural.optimiser import most_efficient_goodput
 from airthrift.learning.training import Loss, Trainer
+from airthrift.radio.units import amplitude_from_db, amplitude_to_db
 
 _LABELLED_STEPS = 3
 
@@ -79,10 +80,10 @@ class RascatterController(Controller):
         able = self._able
         # Adding half a step rounds to the nearest one, and the top step is the limit.
         half_step_db = (able.max_power_dbm - able.powers_dbm[0]) / (2 * len(able.powers_dbm))
-        step = able.step_at_most(able.max_power_dbm + 20.0 * math.log10(amplitude) + half_step_db)
-        return Setting(
-            able.powers_dbm[step], able.nearest_rate(rates.index(max(rates))), INTERVAL_S
+        power_dbm = able.power_at_most(
+            able.max_power_dbm + amplitude_to_db(amplitude) + half_step_db
         )
+        return Setting(power_dbm, able.nearest_rate(rates.index(max(rates))), INTERVAL_S)
 
     def observe(self, observation: Observation) -> None:
         seen = observation
@@ -94,7 +95,7 @@ class RascatterController(Controller):
                 self._tags, self._target = max(self._tags, len(seen.reads)), math.nan
             return
         self._tags = max(self._tags, len(seen.reads))
-        amplitude = 10.0 ** ((seen.setting.power_dbm - self._able.max_power_dbm) / 20.0)
+        amplitude = amplitude_from_db(seen.setting.power_dbm - self._able.max_power_dbm)
         per_tag = seen.total_reads / seen.elapsed_s / self._tags
         self._recent.append(_Interval(amplitude, seen.setting.rate.encoding, per_tag))
         if len(self._recent) == self._tuning.window and self._has_strayed():

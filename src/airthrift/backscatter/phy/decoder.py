@@ -9,13 +9,15 @@ from airthrift.arrays import Complexes
 from airthrift.backscatter.gen2.commands import Command, Query, parse_command
 from airthrift.backscatter.gen2.replies import MAX_EPC_REPLY_BITS, expected_reply
 from airthrift.backscatter.link import Rate
-from airthrift.backscatter.phy.envelope import RISE, Burst, DipFinder, find_bursts
+from airthrift.backscatter.phy.bursts import Burst, find_bursts
+from airthrift.backscatter.phy.envelope import RISE, DipFinder
 from airthrift.backscatter.phy.frames import Frame, Probe
 from airthrift.backscatter.phy.integration import running_sums
 from airthrift.backscatter.phy.modulator import Samples
 from airthrift.backscatter.phy.probe import channel_response
 from airthrift.backscatter.phy.receiver import Heard, Receiver
-from airthrift.errors import InputError
+from airthrift.checks import require_within
+from airthrift.radio.units import to_db
 
 MIN_SAMPLE_RATE_HZ = 1e4
 MAX_SAMPLE_RATE_HZ = 2e8
@@ -38,11 +40,7 @@ class Decoder:
     """
 
     def __init__(self, sample_rate_hz: float, responses: bool = False) -> None:
-        if not MIN_SAMPLE_RATE_HZ <= sample_rate_hz <= MAX_SAMPLE_RATE_HZ:
-            raise InputError(
-                f"the sample rate must be from {MIN_SAMPLE_RATE_HZ:,.0f} to "
-                f"{MAX_SAMPLE_RATE_HZ:,.0f} samples a second, not {sample_rate_hz:g}"
-            )
+        require_within("the sample rate", sample_rate_hz, MIN_SAMPLE_RATE_HZ, MAX_SAMPLE_RATE_HZ)
         self.sample_rate_hz = sample_rate_hz
         self.responses = responses
         self.position = 0
@@ -138,8 +136,8 @@ class Decoder:
             self._answered_carrier = carrier_on
         return Probe(
             Rate(reception.cycles.bit_length() - 1, self.sample_rate_hz / heard.link.chip / 2),
-            10.0 * math.log10(reception.power),
-            10.0 * math.log10(reception.noise),
+            to_db(reception.power),
+            to_db(reception.noise),
             reception.phase_rad,
             power_up_s,
             channel_response(sums, reception) if self.responses else None,

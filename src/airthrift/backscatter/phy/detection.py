@@ -6,6 +6,7 @@ import math
 import numpy as np
 
 from airthrift.arrays import Complexes, Floats
+from airthrift.backscatter.gen2.timing import MILLER_PILOT_SYMBOLS
 from airthrift.backscatter.phy.integration import scaled, sum_until
 from airthrift.backscatter.phy.line_codes import (
     Bits,
@@ -26,7 +27,7 @@ _TAIL_SYMBOLS = 6
 @kernel
 def searched_pilot(cycles: int) -> int:
     """The symbols of pilot that every reply has. A long pilot's further ones are passed over."""
-    return 0 if cycles == 1 else 4
+    return 0 if cycles == 1 else MILLER_PILOT_SYMBOLS
 
 
 @kernel

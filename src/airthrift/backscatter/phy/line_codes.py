@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from airthrift.arrays import Floats
+from airthrift.backscatter.gen2.timing import PREAMBLE_SYMBOLS
 from airthrift.compiled import kernel, part
 
 Bits = NDArray[np.uint8]
 
-PREAMBLE_SYMBOLS = 6
 _FM0_PREAMBLE = (1.0, 1.0, -1.0, 1.0, -1.0, -1.0, 1.0, -1.0, -1.0, -1.0, 1.0, 1.0)
 _MILLER_PREAMBLE = (0, 1, 0, 1, 1, 1)
 

@@ -10,7 +10,7 @@ import numpy as np
 from airthrift.arrays import Complexes
 from airthrift.backscatter.gen2.commands import Query
 from airthrift.backscatter.gen2.replies import Reply, parse_reply, stated_length
-from airthrift.backscatter.gen2.timing import DIVIDE_RATIOS
+from airthrift.backscatter.gen2.timing import DIVIDE_RATIOS, LONG_PILOT_SYMBOLS
 from airthrift.backscatter.phy.demodulator import CLEAR_HEAD, Reception, Search, demodulate
 from airthrift.backscatter.phy.integration import without_wander
 
@@ -21,7 +21,6 @@ _PATIENCE = 32
 _WANDER_REACH_CHIPS = 6.0
 _QUIET_HALF_CHIPS = 20
 _SHORTEST_CHIP = 1.0
-_LONG_PILOT_SYMBOLS = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +37,7 @@ class Link:
 
     @property
     def skipped_chips(self) -> int:
-        return 2 * self.cycles * _LONG_PILOT_SYMBOLS * self.long_pilot
+        return 2 * self.cycles * LONG_PILOT_SYMBOLS * self.long_pilot
 
     def search(self, rtcal: float, tolerance: float) -> Search:
         """Around T1, with a clock that is off by at most the factor ``tolerance``."""

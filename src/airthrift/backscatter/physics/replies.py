@@ -7,6 +7,7 @@ from airthrift.backscatter.gen2 import timing
 from airthrift.backscatter.link import Rate
 from airthrift.backscatter.physics.tags import RSSI_COMPRESSION, Tag
 from airthrift.compiled import inline
+from airthrift.radio.units import to_db
 
 NOISE_BANDWIDTH_HZ = 160e3
 """The band in which a scenario's noise power is given."""
@@ -31,7 +32,7 @@ def exchange(rate: Rate) -> Exchange:
     return Exchange(
         read_s=timing.exchange_s(tari_s, link_hz, rate.cycles_per_bit),
         timeout_s=timing.empty_slot_s(tari_s, link_hz),
-        bit_gain_db=10.0 * math.log10(NOISE_BANDWIDTH_HZ / rate.bits_per_s),
+        bit_gain_db=to_db(NOISE_BANDWIDTH_HZ / rate.bits_per_s),
     )
 
 

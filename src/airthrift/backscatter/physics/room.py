@@ -13,12 +13,11 @@ from airthrift.arrays import Complexes, Floats
 from airthrift.backscatter.physics.inventory import TICK_S
 from airthrift.backscatter.physics.scenario import Scenario
 from airthrift.radio.fading import ray_field
-from airthrift.radio.units import from_db, to_db
+from airthrift.radio.units import DIPOLE_GAIN_DBI, from_db, to_db
 
 BLOCK_TICKS = 200
 """The channel is computed this many ticks at a time."""
 
-_DIPOLE_GAIN_DB = 2.15
 _POLARISATION_LOSS_DB = 3.0  # a circular antenna and a linear tag
 _DIPOLE_NULL = 0.1
 _FIELD_OF_VIEW_RAD = 0.6
@@ -72,7 +71,7 @@ class Room:
         field = direct * np.sqrt(from_db(-scenario.blockage_db)) + echoes
         if scenario.tags > 1:
             field = self._coupled(field, places, hertz)
-        gain_db = scenario.antenna_gain_dbi + _DIPOLE_GAIN_DB - _POLARISATION_LOSS_DB
+        gain_db = scenario.antenna_gain_dbi + DIPOLE_GAIN_DBI - _POLARISATION_LOSS_DB
         return np.asarray(field * np.sqrt(from_db(gain_db)))
 
     def _block(self, number: int) -> tuple[Floats, Floats]:

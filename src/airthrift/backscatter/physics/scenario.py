@@ -9,7 +9,7 @@ from pydantic.dataclasses import dataclass
 
 from airthrift.backscatter.physics.tags import KINDS, Tag
 from airthrift.errors import InputError
-from airthrift.files.documents import validate
+from airthrift.files.documents import Share, validate
 from airthrift.files.toml import read_toml
 
 MAX_TAGS = 50
@@ -37,7 +37,7 @@ class Scenario:
     room_m: Annotated[float, Field(ge=0.5, le=100)] = 4.0
     reflectors: Annotated[int, Field(ge=0, le=64)] = 12
     reflection: Annotated[float, Field(ge=0, le=3)] = 1.0
-    stirred: Annotated[float, Field(ge=0, le=1)] = 0.25
+    stirred: Share = 0.25
     metal_objects: Annotated[int, Field(ge=0, le=16)] = 0
     blockage_db: _Decibels = 0.0
     noise_dbm: Annotated[float, Field(ge=-130, le=0)] = -50.0

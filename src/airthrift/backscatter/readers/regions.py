@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from airthrift.backscatter.link import PowerLimits
 from airthrift.errors import InputError
+from airthrift.radio.units import DIPOLE_GAIN_DBI
 
-_DIPOLE_GAIN_DBI = 2.15
 _ROUNDING_DB = 1e-9
 
 
@@ -27,8 +27,8 @@ REGIONS = {
     # 47 CFR 15.247(b): 1 W, less one dB for each dB of antenna gain over 6 dBi.
     "fcc": Region(30.0, 36.0),
     # EN 302 208: 2 W ERP at 865-868 MHz, and 4 W ERP at 915-921 MHz.
-    "etsi": Region(math.inf, 33.0 + _DIPOLE_GAIN_DBI),
-    "etsi-upper": Region(math.inf, 36.0 + _DIPOLE_GAIN_DBI),
+    "etsi": Region(math.inf, 33.0 + DIPOLE_GAIN_DBI),
+    "etsi-upper": Region(math.inf, 36.0 + DIPOLE_GAIN_DBI),
 }
 _OTHER_NAMES = {"us": "fcc", "usa": "fcc", "eu": "etsi", "etsi-lower": "etsi"}
 

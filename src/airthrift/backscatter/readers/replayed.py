@@ -3,7 +3,6 @@
 Only the sweep's own powers and its best rate are offered, and a pause costs the tag nothing.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,6 +22,7 @@ from airthrift.backscatter.link import (
 )
 from airthrift.backscatter.readers.opening import offline_powers
 from airthrift.errors import InputError
+from airthrift.radio.units import amplitude_to_db
 
 ASSUMED_REFERENCE_DBM = 30.0
 _EPC = "0" * 24
@@ -51,7 +51,7 @@ class ReplayedReader(Reader):
     ) -> None:
         self._at_power: dict[float, list[Sample]] = defaultdict(list)
         for sample in samples:
-            power_dbm = round(reference_dbm + 20.0 * math.log10(sample.amplitude), 2)
+            power_dbm = round(reference_dbm + amplitude_to_db(sample.amplitude), 2)
             self._at_power[power_dbm].append(sample)
         self._probed_dbm = max(self._at_power)
         powers_dbm = offline_powers(tuple(sorted(self._at_power)), limits)
@@ -71,8 +71,7 @@ class ReplayedReader(Reader):
         return self._capabilities
 
     def read(self, setting: Setting) -> Observation:
-        able = self._capabilities
-        power_dbm = able.powers_dbm[able.step_at_most(setting.power_dbm)]
+        power_dbm = self._capabilities.power_at_most(setting.power_dbm)
         recorded = self._at_power[power_dbm]
         sample = recorded[self._random.integers(len(recorded))]
         count, self._part_read = divmod(self._part_read + sample.reads_per_s * setting.carrier_s, 1)

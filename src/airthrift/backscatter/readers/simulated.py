@@ -25,6 +25,7 @@ from airthrift.backscatter.physics.replies import exchange
 from airthrift.backscatter.physics.room import BLOCK_TICKS, Room
 from airthrift.backscatter.physics.scenario import Scenario, load_scenario
 from airthrift.backscatter.readers.opening import offline_powers
+from airthrift.radio.units import amplitude_from_db
 
 POWERS_DBM = tuple(5.0 + step / 4.0 for step in range(101))
 RATES = tuple(Rate(encoding, 160e3) for encoding in range(len(ENCODINGS)))
@@ -80,8 +81,7 @@ class SimulatedReader(Reader):
         return self._capabilities
 
     def read(self, setting: Setting) -> Observation:
-        able = self._capabilities
-        power_dbm = able.powers_dbm[able.step_at_most(setting.power_dbm)]
+        power_dbm = self._capabilities.power_at_most(setting.power_dbm)
         if power_dbm != setting.power_dbm:
             setting = replace(setting, power_dbm=power_dbm)
         if power_dbm != self._power_dbm:
@@ -169,6 +169,8 @@ class SimulatedReader(Reader):
         windows, bins = (axis.ravel() for axis in np.indices(RESPONSE_SHAPE))
         offsets_hz = (bins - RESPONSE_SHAPE[1] / 2) * _BIN_HZ
         shape = np.abs(self.room.field(self.time_s - windows * _WINDOW_S, offsets_hz)[:, tag]) ** 2
-        signal = shape / shape.mean() * 10.0 ** (rssi_dbm / 20.0)
-        noise = self._random.normal(0.0, 10.0 ** (self.room.scenario.noise_dbm / 20.0), shape.size)
+        signal = shape / shape.mean() * amplitude_from_db(rssi_dbm)
+        noise = self._random.normal(
+            0.0, amplitude_from_db(self.room.scenario.noise_dbm), shape.size
+        )
         return np.asarray(np.abs(signal + noise)).reshape(RESPONSE_SHAPE)

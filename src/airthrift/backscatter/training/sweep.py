@@ -10,6 +10,7 @@ from airthrift.backscatter.formats.samples import Sample
 from airthrift.backscatter.link import Observation, Reader, Setting
 from airthrift.errors import CheckError
 from airthrift.progress import Progress, silent
+from airthrift.radio.units import amplitude_from_db
 
 _ATTEMPTS = 20
 _PROBE_S, _SHORT_PROBE_S, _PROBE_PATIENCE_S = 1.0, 0.2, 10.0
@@ -35,7 +36,7 @@ def sweep(
         if silent_levels == _SILENT_LEVELS:
             return
         if best.total_reads:
-            amplitude = 10.0 ** ((best.setting.power_dbm - able.max_power_dbm) / 20.0)
+            amplitude = amplitude_from_db(best.setting.power_dbm - able.max_power_dbm)
             name, encoding = f"{position}@{power_dbm:g}dBm", best.setting.rate.encoding
             yield Sample(name, position, channel, _goodput(best), amplitude, encoding)
 

@@ -15,7 +15,7 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from airthrift.arrays import Integers
 from airthrift.errors import InputError
 from airthrift.mesh.export.addresses import assign_addresses
-from airthrift.mesh.routing.routes import roots_and_depths
+from airthrift.mesh.routing.forests import roots_and_depths
 from airthrift.mesh.slotframe import Plan
 from airthrift.mesh.slotframe.figures import hop_packets
 from airthrift.mesh.slotframe.plan import BEACON_BUFFERS

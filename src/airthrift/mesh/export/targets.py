@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, get_args
 
+from airthrift.checks import require_choice
 from airthrift.errors import InputError
 from airthrift.mesh.export.bundle import Bundle
 from airthrift.mesh.export.contiki import contiki_bundle
@@ -30,8 +31,7 @@ def export_plan(
     TSCH-Sim's links have their mean PDR, unless they are to be perfect or to ``replay`` a trace.
     A plan that assumes no loss is simulated with none.
     """
-    if to not in get_args(Target):
-        raise InputError(f"the target is one of {', '.join(get_args(Target))}, not {to!r}")
+    require_choice("the target", to, get_args(Target))
     if perfect_links + (replay is not None) > (to == "tsch-sim"):
         raise InputError("--perfect-links and --replay are for tsch-sim, and exclude each other")
     require_valid(frame_faults(plan) or recorded_collisions(plan), "the plan")

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, Field, model_validator
 
+from airthrift.files.documents import Share
 from airthrift.mesh.formats.positions import KINDS
 from airthrift.mesh.formats.topology import (
     FOREIGN,
@@ -15,7 +16,6 @@ from airthrift.mesh.formats.topology import (
     Link,
     Longitude,
     Node,
-    Share,
     is_wired,
 )
 

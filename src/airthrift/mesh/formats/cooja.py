@@ -11,8 +11,8 @@ from scipy.special import expit
 
 from airthrift.arrays import Floats
 from airthrift.errors import InputError
-from airthrift.files.documents import validate
-from airthrift.mesh.formats.topology import FOREIGN, Coordinate, Id, Link, Node, Share, assemble
+from airthrift.files.documents import Share, validate
+from airthrift.mesh.formats.topology import FOREIGN, Coordinate, Id, Link, Node, assemble
 from airthrift.mesh.network import Links, Network, geometry
 
 _SINK_FIRMWARE = re.compile(r"server|sink|root|border-?router|coordinator", re.IGNORECASE)

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from airthrift.files.documents import validate
-from airthrift.mesh.formats.topology import FOREIGN, Id, Link, Node, Share, assemble, is_wired
+from airthrift.files.documents import Share, validate
+from airthrift.mesh.formats.topology import FOREIGN, Id, Link, Node, assemble, is_wired
 from airthrift.mesh.network import Network
 
 

@@ -10,33 +10,31 @@ from typing_extensions import TypedDict
 
 from airthrift.arrays import Bools
 from airthrift.errors import InputError
-from airthrift.files.documents import dump_rows, require_format, validate
+from airthrift.files.documents import Positive, Share, dump_rows, require_format, validate
+from airthrift.mesh.formats.topology import Coordinate, Id
 from airthrift.mesh.network import Links, Network, Radio, Trace
 
 FORMAT = "airthrift-network"
 VERSION = 1
 
-_Share = Annotated[float, Field(ge=0, le=1)]
-_Positive = Annotated[float, Field(gt=0)]
-_Coordinate = Annotated[float, Field(ge=-1e9, le=1e9)]
 _EXACT = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
 
 
 @with_config(_EXACT)
 class _Node(TypedDict):
-    id: Annotated[str, Field(min_length=1)]
+    id: Id
     sink: NotRequired[bool]
     multi_link: NotRequired[bool]
     relay: NotRequired[bool]
     traffic: NotRequired[float]
-    position_m: NotRequired[Annotated[list[_Coordinate], Field(min_length=2, max_length=3)]]
+    position_m: NotRequired[Annotated[list[Coordinate], Field(min_length=2, max_length=3)]]
 
 
 @with_config(_EXACT)
 class _Link(TypedDict):
     src: str
     dst: str
-    pdr: NotRequired[_Share]
+    pdr: NotRequired[Share]
     both_ways: NotRequired[bool]
     radio: NotRequired[Literal["low", "high"]]
     capacity: NotRequired[Annotated[float, Field(ge=1)]]
@@ -46,8 +44,8 @@ class _Link(TypedDict):
 @with_config(_EXACT)
 class _Trace(TypedDict):
     channels: list[int]
-    window_s: _Positive
-    pdr: Annotated[list[list[list[_Share]]], Field(min_length=1)]
+    window_s: Positive
+    pdr: Annotated[list[list[list[Share]]], Field(min_length=1)]
 
 
 @with_config(_EXACT)
@@ -55,7 +53,7 @@ class _Document(TypedDict):
     format: str
     version: int
     technology: NotRequired[str]
-    interference_range_m: NotRequired[_Positive]
+    interference_range_m: NotRequired[Positive]
     radio: NotRequired[Radio]
     nodes: Annotated[list[_Node], Field(min_length=1)]
     links: NotRequired[list[_Link]]

@@ -6,6 +6,7 @@ from airthrift.arrays import Floats
 from airthrift.files.tables import Table, parse_table
 from airthrift.mesh.formats.edge_list import read_words
 from airthrift.mesh.formats.geography import local_positions_m
+from airthrift.mesh.formats.topology import MAX_COORDINATE_M
 from airthrift.mesh.network import Links, Network
 from airthrift.mesh.network.model import MAX_TRAFFIC
 
@@ -29,14 +30,13 @@ KINDS = {
     "sink": ["sink", "gateway", "datacentre", "datacenter", "root", "coordinator", "borderrouter"],
     "leaf": ["leaf", "enddevice"],
 }
-_MAX_COORDINATE_M = 1e9
 
 
 def parse_positions(text: str, source: str) -> Network:
     """Read positions in metres. The network has no links until it is given a range."""
     table = parse_table(text, source, COLUMNS, {"z": _axis("z"), **NODE_COLUMNS})
     coordinates = [
-        table.numbers(axis, -_MAX_COORDINATE_M, _MAX_COORDINATE_M, 0.0 if axis == "z" else None)
+        table.numbers(axis, -MAX_COORDINATE_M, MAX_COORDINATE_M, 0.0 if axis == "z" else None)
         for axis in "xyz"
     ]
     return placed_network(table, np.column_stack(coordinates))

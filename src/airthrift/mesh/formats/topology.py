@@ -15,9 +15,9 @@ from airthrift.mesh.network import Links, Network
 FOREIGN = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
 """How another tool's schema is read: unknown fields are ignored, and ids may be numbers."""
 
+MAX_COORDINATE_M = 1e9
 Id = Annotated[str, Field(min_length=1)]
-Share = Annotated[float, Field(ge=0, le=1)]
-Coordinate = Annotated[float, Field(ge=-1e9, le=1e9)]
+Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE_M, le=MAX_COORDINATE_M)]
 Latitude = Annotated[float, Field(ge=-90, le=90)]
 Longitude = Annotated[float, Field(ge=-180, le=180)]
 

@@ -33,9 +33,9 @@ def utilisation(problem: Problem) -> Utilisation:
     demand = carried / routes.hops.mean_quality * ~routes.hops.high
     times = crowded_times(problem, demand)
     peak = times.max(axis=0)
-    one = np.repeat(np.arange(len(routes)), np.diff(conflicts.indptr))
+    one, other = problem.conflict_pairs
     for _ in range(_REACH):
-        heard, peak = peak[conflicts.indices], peak.copy()
+        heard, peak = peak[other], peak.copy()
         np.maximum.at(peak, one, heard)
     peak = np.where(peak > 0, peak, 1.0)
     own, (clique, sender, receiver) = demand / peak, (times / peak) ** _SHARPNESS

@@ -1,88 +1,26 @@
-"""A network as the heterogeneous graph of Wang et al., Section IV-B, with its features.
+"""A network described as a heterogeneous graph, with the features of each item.
 
 Features come in three groups, so that a baseline or an ablation can do without one: those that
 any graph has, those that tell types apart, and those that follow from the routes.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-import jax
 import numpy as np
 from numpy.typing import NDArray
 
 from airthrift.arrays import Floats, Integers
 from airthrift.mesh.learned.crowding import utilisation
-from airthrift.mesh.learned.padding import pad, padded_length
+from airthrift.mesh.learned.graph import Conflicts, Edges, Features, HetGraph, Nodes, RoutingLinks
 from airthrift.mesh.network.links import link_keys
 from airthrift.mesh.problem import Problem
-
-Array = NDArray[Any] | jax.Array
 
 ROUTE_DOUBLINGS = 4
 """Routes are pooled over their next 2 ** this many hops."""
 
 
-class Features(NamedTuple):
-    """One row an item in each group."""
-
-    plain: Array
-    typed: Array
-    routed: Array
-
-
 NODE_WIDTHS, EDGE_WIDTHS, LINK_WIDTHS = (4, 3, 1), (3, 1, 1), (3, 3, 13)
-
-
-class Nodes(NamedTuple):
-    """The devices."""
-
-    features: Features
-    degree: Array
-
-
-class Edges(NamedTuple):
-    """Pairs of nodes that can communicate, whether a route uses them or not."""
-
-    features: Features
-    high: Array
-    one: Array
-    other: Array
-
-
-class RoutingLinks(NamedTuple):
-    """The hops of the routes."""
-
-    features: Features
-    tx: Array
-    rx: Array
-    edge: Array
-    jumps: Array
-    """Column k is the link 2 ** k hops nearer the sink, or the spare link beyond the sink."""
-    rivals: Array
-    network: Array
-    """Which of several networks the link belongs to."""
-
-
-class Conflicts(NamedTuple):
-    """Pairs of routing links that interfere."""
-
-    one: Array
-    other: Array
-
-
-class HetGraph(NamedTuple):
-    """One network, or several side by side. Once padded, the last item of each kind is a spare."""
-
-    nodes: Nodes
-    edges: Edges
-    links: RoutingLinks
-    conflicts: Conflicts
-
-    @property
-    def sizes(self) -> tuple[int, ...]:
-        """The number of nodes, edges, routing links and conflicts."""
-        return tuple(len(part[-1]) for part in self)
 
 
 def describe(problem: Problem) -> HetGraph:
@@ -90,8 +28,7 @@ def describe(problem: Problem) -> HetGraph:
     hops, jumps = problem.routes.hops, [problem.routes.next_hop]
     for _ in range(ROUTE_DOUBLINGS - 1):
         jumps.append(np.append(jumps[-1], -1)[jumps[-1]])
-    rivals = np.diff(problem.conflicts.indptr)
-    one, other = np.repeat(np.arange(len(hops)), rivals), problem.conflicts.indices
+    one, other = problem.conflict_pairs
     edges, edge_of_link = _edges(problem)
     links = RoutingLinks(
         _link_features(problem),
@@ -99,46 +36,11 @@ def describe(problem: Problem) -> HetGraph:
         hops.rx,
         edge_of_link,
         np.column_stack(jumps),
-        1.0 * rivals,
+        1.0 * problem.rivals,
         np.zeros(len(hops), np.int32),
     )
     conflicts = Conflicts(one[one < other], other[one < other])
     return HetGraph(_nodes(problem, edges), edges, links, conflicts)
-
-
-def side_by_side(graphs: Sequence[HetGraph], sizes: Sequence[int] = ()) -> HetGraph:
-    """One padded graph of all these, by default with sizes that many graphs share."""
-    starts = np.cumsum([(0, 0, 0, 0), *(graph.sizes for graph in graphs)], axis=0)
-    sizes = sizes or [padded_length(int(total)) for total in starts[-1]]
-    shifted = [_shift(graph, *start[:3]) for graph, start in zip(graphs, starts, strict=False)]
-
-    def join(size: int, *arrays: NDArray[Any]) -> NDArray[Any]:
-        # To JAX, the index -1 is the last item, which is the spare one.
-        return pad(np.concatenate(arrays), size, -1 if arrays[0].dtype.kind == "i" else 0)
-
-    parts = [
-        jax.tree.map(lambda *arrays, size=size: join(size, *arrays), *of_a_kind)
-        for size, of_a_kind in zip(sizes, zip(*shifted, strict=True), strict=True)
-    ]
-    joined: HetGraph = jax.device_put(HetGraph(*parts))
-    return joined
-
-
-def _shift(graph: HetGraph, node: int, edge: int, link: int) -> HetGraph:
-    nodes, edges, links, conflicts = graph
-    jumps = np.where(links.jumps < 0, -1, links.jumps + link)
-    return HetGraph(
-        nodes,
-        edges._replace(one=edges.one + node, other=edges.other + node),
-        links._replace(
-            tx=links.tx + node,
-            rx=links.rx + node,
-            edge=links.edge + edge,
-            jumps=jumps,
-            network=links.network + link,
-        ),
-        Conflicts(conflicts.one + link, conflicts.other + link),
-    )
 
 
 def _features(*groups: Sequence[NDArray[Any]]) -> Features:
@@ -160,7 +62,7 @@ def _edges(problem: Problem) -> tuple[Edges, Integers]:
         [
             links.pdr[chosen],
             over_links(np.ones(len(hops))),
-            over_links(np.diff(problem.conflicts.indptr)) / 2,
+            over_links(problem.rivals) / 2,
         ],
         [links.high[chosen]],
         [over_links(problem.routes.carried(problem.routes.share)) / 2],
@@ -191,7 +93,7 @@ def _nodes(problem: Problem, edges: Edges) -> Nodes:
 def _link_features(problem: Problem) -> Features:
     routes, hops = problem.routes, problem.routes.hops
     own, crowding, pressure, price = utilisation(problem)
-    low_hops = routes.sum_to_sink((~routes.hops.high).astype(float))
+    low_hops = routes.low_depth
 
     def of_next(values: NDArray[Any]) -> Floats:
         return np.append(values, 0.0)[routes.next_hop]
@@ -202,9 +104,8 @@ def _link_features(problem: Problem) -> Features:
         lead: Floats = values - (problem.conflicts @ (weight * values) + weight * values) / total
         return lead
 
-    rivals = np.diff(problem.conflicts.indptr)
     return _features(
-        [hops.mean_quality, np.log1p(rivals) / 2, np.full(len(hops), 1 / problem.channels)],
+        [hops.mean_quality, np.log1p(problem.rivals) / 2, np.full(len(hops), 1 / problem.channels)],
         [hops.high, of_next(hops.high), problem.network.is_multi_link[hops.tx]],
         [
             routes.next_hop < 0,

@@ -1,4 +1,4 @@
-"""The heterogeneous graph network of Wang et al. (Eq. 16 to 18), and their CNN baseline.
+"""The heterogeneous graph network of Wang et al. (Eq. 16 to 18).
 
 Without types and meta-paths, the graph network is their homogeneous baseline.
 """
@@ -12,11 +12,10 @@ import jax.numpy as jnp
 from jax import Array
 
 from airthrift.mesh.learned import features
-from airthrift.mesh.learned.features import Features, HetGraph
+from airthrift.mesh.learned.graph import Features, HetGraph, Values
 from airthrift.mesh.learned.layers import apply, normalise, scaled
 
 _DATA_WIDTH = 4
-_KERNEL_SIZE = 7
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class HetShape:
     meta_paths: bool = True
     convolutional: bool = False
 
-    def select(self, groups: Features) -> list[features.Array]:
+    def select(self, groups: Features) -> list[Values]:
         """The groups of features that the network may see."""
         allowed = (True, self.typed, self.meta_paths)
         return [group for group, is_allowed in zip(groups, allowed, strict=True) if is_allowed]
@@ -43,8 +42,8 @@ class HetShape:
 class LinkData(NamedTuple):
     """The data waiting for each routing link and its expected capacity, in one unit near 1."""
 
-    data: features.Array
-    capacity: features.Array
+    data: Values
+    capacity: Values
 
 
 class _Embeddings(NamedTuple):
@@ -110,7 +109,7 @@ def _embed_routes(graph: HetGraph, layer: eqx.nn.Linear, steps: Array) -> list[A
     return [routes, mean_along_routes(routes, graph.links.jumps, inward=True)]
 
 
-def mean_along_routes(values: Array, jumps: features.Array, *, inward: bool) -> Array:
+def mean_along_routes(values: Array, jumps: Values, *, inward: bool) -> Array:
     """The mean over each link and those that follow it or, ``inward``, those that feed it."""
     total = jnp.hstack([values, jnp.ones((len(values), 1))])
     for jump in jumps.T:
@@ -139,7 +138,7 @@ class HetGNN(eqx.Module):
 
     def __call__(self, graph: HetGraph, load: LinkData) -> Array:
         """Shape (routing links, outputs)."""
-        data = _data_features(load)
+        data = data_features(load)
         on_nodes = jax.ops.segment_sum(data, graph.links.tx, graph.sizes[0])
         on_edges = jax.ops.segment_sum(data, graph.links.edge, graph.sizes[1])
         groups = graph.nodes.features, graph.edges.features, graph.links.features
@@ -156,43 +155,7 @@ class HetGNN(eqx.Module):
         return apply(self.read_out, embeddings.links)
 
 
-class Cnn(eqx.Module):
-    """Convolutions along the list of routing links, ordered outward from the sinks.
-
-    It sees each link's features, but not the graph.
-    """
-
-    shape: HetShape = eqx.field(static=True)
-    encoder: eqx.nn.MLP
-    filters: tuple[eqx.nn.Linear, ...]
-    read_out: eqx.nn.Linear
-
-    def __init__(self, shape: HetShape, key: Array) -> None:
-        keys, width = iter(jax.random.split(key, shape.layers + 2)), shape.width
-        self.shape = shape
-        inputs = shape.inputs(features.LINK_WIDTHS)
-        self.encoder = eqx.nn.MLP(inputs, width, width, 1, key=next(keys))
-        self.filters = tuple(
-            eqx.nn.Linear(_KERNEL_SIZE * width, width, key=next(keys)) for _ in range(shape.layers)
-        )
-        self.read_out = scaled(eqx.nn.Linear(width, shape.outputs, key=next(keys)), 0.1)
-
-    def __call__(self, graph: HetGraph, load: LinkData) -> Array:
-        """Shape (routing links, outputs)."""
-        inputs = jnp.hstack([*self.shape.select(graph.links.features), _data_features(load)])
-        links, network = normalise(apply(self.encoder, inputs)), graph.links.network
-        offsets = range(-(_KERNEL_SIZE // 2), _KERNEL_SIZE // 2 + 1)
-        for weights in self.filters:
-            # The list of each network in a batch is padded with zeros, as if it were alone.
-            window = [
-                jnp.roll(links, offset, 0) * (jnp.roll(network, offset) == network)[:, None]
-                for offset in offsets
-            ]
-            links = normalise(links + jax.nn.relu(apply(weights, jnp.hstack(window))))
-        return apply(self.read_out, links)
-
-
-def _data_features(load: LinkData) -> Array:
+def data_features(load: LinkData) -> Array:
     fill = load.data / jnp.maximum(load.capacity, 1e-6)
     columns = [
         3 * jnp.log1p(load.data),

@@ -13,8 +13,9 @@ from airthrift.errors import InputError
 from airthrift.files.documents import validate
 from airthrift.learning.files import ModelFile, Tensors, load_model, save_model
 from airthrift.learning.weights import from_tensors, to_tensors
+from airthrift.mesh.learned.cnn import Cnn
 from airthrift.mesh.learned.conflict_net import ConflictNet, ConflictShape
-from airthrift.mesh.learned.hetgnn import Cnn, HetGNN, HetShape
+from airthrift.mesh.learned.hetgnn import HetGNN, HetShape
 from airthrift.mesh.learned.slot_rule import TERMS
 
 Objective = Literal["delay", "paper", "independent-set"]

@@ -6,7 +6,7 @@ import numpy as np
 
 from airthrift.arrays import Floats, Indices, Integers
 from airthrift.mesh.learned.conflict_net import ConflictGraph
-from airthrift.mesh.learned.features import HetGraph
+from airthrift.mesh.learned.graph import HetGraph
 from airthrift.mesh.learned.hetgnn import LinkData
 from airthrift.mesh.learned.models import Net, shipped_model
 from airthrift.mesh.learned.padding import pad, padded_length

@@ -55,7 +55,7 @@ class Rule(NamedTuple):
         """
         conflicts, routes = problem.conflicts, problem.routes
         busy = utilisation(problem)
-        low_speed_hops = routes.sum_to_sink((~routes.hops.high).astype(float)).clip(min=1)
+        low_speed_hops = routes.low_depth.clip(min=1)
         return cls(
             greedy_workspace(conflicts.indptr, conflicts.indices),
             conflicts.indptr,

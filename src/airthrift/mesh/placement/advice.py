@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from airthrift.checks import require_within
 from airthrift.errors import InputError
 from airthrift.mesh.network import Network
 from airthrift.mesh.placement.search import Search
 from airthrift.mesh.slotframe import Plan, PlanOptions
 from airthrift.mesh.slotframe.hopping import frame_length
-from airthrift.mesh.slotframe.plan import SHARED_SLOT
+from airthrift.mesh.slotframe.plan import FIRST_DATA_SLOT
 from airthrift.progress import Progress, silent
 
 MAX_COUNT = 500
@@ -68,8 +69,7 @@ def advise(
     interval_s, options = options.interval_s, replace(options, interval_s=None)
     if count is None and interval_s is None:
         raise InputError("say how many nodes to upgrade with --count, or give --interval-s")
-    if not 0 <= (count or 0) <= MAX_COUNT:
-        raise InputError(f"the count must be from 0 to {MAX_COUNT}, not {count}")
+    require_within("the count", count, 0, MAX_COUNT)
     progress("measuring ways", 0.0)
     ladder = _Ladder(Search(network, options, MAX_COUNT if interval_s else count or 0), progress)
     if (count or 0) > ladder.candidates:
@@ -82,10 +82,10 @@ def advise(
     if interval_s is not None:
         needed = ladder.fewest_for(interval_s)
         count = needed if count is None else count
-    draft = ladder.search.draft(ladder.outcomes[count or 0].choice)
+    draft = ladder.search.draft(ladder.ratings[count or 0].choice)
     progress("verifying", 0.0)
     return Advice(
-        tuple(map(ladder.step, sorted(ladder.outcomes))),
+        tuple(map(ladder.step, sorted(ladder.ratings))),
         ladder.step(count or 0),
         interval_s,
         draft.problem.network,
@@ -94,21 +94,21 @@ def advise(
 
 
 class _Ladder:
-    """The best outcome found for each number of upgrades that has been tried."""
+    """The best rating found for each number of upgrades that has been tried."""
 
     def __init__(self, search: Search, progress: Progress) -> None:
         self.search, self._progress = search, progress
         self.candidates = len(search.estimate.candidates)
-        self.outcomes = {0: search.rated(())}
+        self.ratings = {0: search.rated(())}
 
     def step(self, count: int) -> Step:
-        outcome, drafter = self.outcomes[count], self.search.drafter
-        length = frame_length(SHARED_SLOT + 1 + outcome.data_slots, drafter.hopping)
+        rating, drafter = self.ratings[count], self.search.drafter
+        length = frame_length(FIRST_DATA_SLOT + rating.data_slots, drafter.hopping)
         return Step(
-            drafter.network.names(self.search.estimate.nodes(outcome.choice)),
-            outcome.data_slots,
+            drafter.network.names(self.search.estimate.nodes(rating.choice)),
+            rating.data_slots,
             round(length * drafter.options.slot_ms / 1000, 9),
-            outcome.transmissions,
+            rating.transmissions,
         )
 
     def climb_to(self, count: int) -> None:
@@ -120,15 +120,15 @@ class _Ladder:
         """The least count found to carry the interval; failing that, the highest tried."""
 
         def carrying() -> list[int]:
-            return [n for n in sorted(self.outcomes) if self.step(n).frame_s <= interval_s]
+            return [n for n in sorted(self.ratings) if self.step(n).frame_s <= interval_s]
 
         for rung in _rungs(min(MAX_COUNT, self.candidates)):
-            if not carrying() and rung > max(self.outcomes):
-                self._try(rung, _QUICK_EFFORT, interval_s / self.step(max(self.outcomes)).frame_s)
+            if not carrying() and rung > max(self.ratings):
+                self._try(rung, _QUICK_EFFORT, interval_s / self.step(max(self.ratings)).frame_s)
         if not carrying():
-            return max(self.outcomes)
-        while (enough := carrying()[0]) and enough - 1 not in self.outcomes:
-            too_few = max(count for count in self.outcomes if count < enough)
+            return max(self.ratings)
+        while (enough := carrying()[0]) and enough - 1 not in self.ratings:
+            too_few = max(count for count in self.ratings if count < enough)
             self._try((too_few + enough) // 2, _QUICK_EFFORT, 0.9)
         # A radio is dear, so one fewer gets a thorough search before it is ruled out.
         while enough > 1 and enough == carrying()[0]:
@@ -138,9 +138,9 @@ class _Ladder:
 
     def _try(self, count: int, effort: float, done: float) -> None:
         self._progress("trying upgrades", done)
-        fewer = self.outcomes[max(each for each in self.outcomes if each < count)]
+        fewer = self.ratings[max(each for each in self.ratings if each < count)]
         found = self.search.best(count, fewer, effort)
-        self.outcomes[count] = min(found, self.outcomes.get(count, found))
+        self.ratings[count] = min(found, self.ratings.get(count, found))
 
 
 def _rungs(count: int) -> Iterator[int]:

@@ -19,8 +19,8 @@ _EVENNESS = {"balanced": (0.3, 1.0, 3.0), "shortest": (1.0, 3.0, 0.3, 10.0)}
 
 
 @dataclass(frozen=True, order=True)
-class Outcome:
-    """A choice as the planner rates it. Outcomes compare by frame, and then by energy."""
+class Rating:
+    """A choice as the planner rates it. Ratings compare by frame, and then by energy."""
 
     excess_cells: int
     data_slots: int
@@ -38,7 +38,7 @@ class Search:
         self.estimate = Estimate.of(self.drafter, 2 * most_upgrades)
         self._evenness = _EVENNESS[options.routes]
         self._random = np.random.default_rng(options.seed)
-        self._outcomes: dict[Choice, Outcome] = {}
+        self._ratings: dict[Choice, Rating] = {}
         self._work = 0
 
     def draft(self, choice: Choice) -> Draft:
@@ -46,12 +46,12 @@ class Search:
         upgraded = self.drafter.network.with_uplinks(self.estimate.nodes(choice))
         return best_draft(Drafter.of(upgraded, self.drafter.options))
 
-    def rated(self, choice: Choice) -> Outcome:
+    def rated(self, choice: Choice) -> Rating:
         """Plan a choice, unless it has been planned before."""
-        if choice not in self._outcomes:
+        if choice not in self._ratings:
             draft, options = self.draft(choice), self.drafter.options
             transmissions = int(draft.demand.packets @ ~draft.problem.routes.hops.high)
-            self._outcomes[choice] = Outcome(
+            self._ratings[choice] = Rating(
                 draft.excess_cells(options),
                 draft.data_slots,
                 transmissions,
@@ -59,9 +59,9 @@ class Search:
                 _most_pressed(draft),
             )
             self._work += _planning_work(draft, options)
-        return self._outcomes[choice]
+        return self._ratings[choice]
 
-    def best(self, count: int, fewer: Outcome, effort: float) -> Outcome:
+    def best(self, count: int, fewer: Rating, effort: float) -> Rating:
         """The best choice of ``count`` nodes, given one with fewer. Full ``effort`` is 1."""
         began, work = self._work, effort * _FULL_WORK
         start = self.estimate.extended(fewer.choice, count, fewer.most_pressed)
@@ -73,17 +73,17 @@ class Search:
                 break
         return self._polished(found, began + work)
 
-    def _polished(self, found: set[Outcome], until_work: float) -> Outcome:
+    def _polished(self, found: set[Rating], until_work: float) -> Rating:
         """Move one upgrade of the best choice not yet varied, for as long as that pays."""
         best, idle_rounds = min(found), 0
         while found and idle_rounds < _MOST_IDLE_ROUNDS and self._work < until_work:
             found.remove(varied := min(found))
             idle_rounds += 1
             for swap in self.estimate.swaps(varied.choice, self._evenness[0]):
-                if swap not in self._outcomes and self._work < until_work:
-                    found.add(outcome := self.rated(swap))
-                    if outcome < best:
-                        best, idle_rounds = outcome, 0
+                if swap not in self._ratings and self._work < until_work:
+                    found.add(rating := self.rated(swap))
+                    if rating < best:
+                        best, idle_rounds = rating, 0
                         break
         return best
 

@@ -15,9 +15,8 @@ from airthrift.mesh.routing import Routes
 from airthrift.mesh.slotframe import Plan
 from airthrift.mesh.slotframe.draft import Draft
 from airthrift.mesh.slotframe.figures import hop_packets
-from airthrift.mesh.slotframe.plan import SHARED_SLOT
+from airthrift.mesh.slotframe.plan import FIRST_DATA_SLOT
 
-FIRST_DATA_SLOT = SHARED_SLOT + 1
 _NOTABLY_WORSE = 0.9
 
 

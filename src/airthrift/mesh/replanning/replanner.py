@@ -7,18 +7,19 @@ from itertools import pairwise
 import numpy as np
 
 from airthrift.arrays import Integers
-from airthrift.errors import InputError
+from airthrift.checks import require_within
 from airthrift.mesh.balancing import Balancer
 from airthrift.mesh.network import Network
 from airthrift.mesh.planning import Drafter, best_draft
 from airthrift.mesh.replanning.mending import OldCells, mend
-from airthrift.mesh.replanning.previous import FIRST_DATA_SLOT, Previous
+from airthrift.mesh.replanning.previous import Previous
 from airthrift.mesh.routing import shortest_parents
-from airthrift.mesh.routing.routes import hop_sinks
+from airthrift.mesh.routing.forests import hop_sinks
 from airthrift.mesh.slotframe import Plan, PlanOptions
 from airthrift.mesh.slotframe.builder import place_cells
 from airthrift.mesh.slotframe.draft import Draft
 from airthrift.mesh.slotframe.hopping import frame_length
+from airthrift.mesh.slotframe.plan import FIRST_DATA_SLOT
 from airthrift.mesh.slotframe.rounds import Rounds
 from airthrift.progress import Progress, silent
 
@@ -60,8 +61,7 @@ def replan(
 
     The frame is at most ``stretch`` longer than a fresh plan's, which is the last resort.
     """
-    if not 0 <= stretch <= 100:
-        raise InputError(f"the stretch must be from 0 to 100, not {stretch}")
+    require_within("the stretch", stretch, 0, 100)
     drafter = Drafter.of(network, options or options_of(previous))
     fresh = best_draft(drafter, progress=progress)
     search = _Search(drafter, Previous(previous, network, drafter.arcs), fresh, stretch)

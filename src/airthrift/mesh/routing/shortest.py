@@ -7,11 +7,13 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from airthrift.arrays import Floats, Integers
+from airthrift.checks import require_choice
 from airthrift.errors import InputError
 from airthrift.mesh.network import Arcs, Network, usable_arcs
 from airthrift.mesh.network.arcs import MIN_ROUTABLE_QUALITY
 from airthrift.mesh.network.links import find_keys, link_keys
-from airthrift.mesh.routing.routes import Routes, assemble_routes
+from airthrift.mesh.routing.assembly import assemble_routes
+from airthrift.mesh.routing.routes import Routes
 
 Metric = Literal["etx", "hops"]
 
@@ -35,8 +37,7 @@ def shortest_parents(
 
     The cost of each arc is multiplied by ``scale``.
     """
-    if metric not in get_args(Metric):
-        raise InputError(f"the route metric is etx or hops, not {metric!r}")
+    require_choice("the route metric", metric, get_args(Metric))
     _require_a_way_to_a_sink(network, arcs)
     outward, pairs, allowed = outward_graph(network, arcs, arc_costs(arcs, metric) * scale)
     _, parent, _ = dijkstra(

@@ -7,7 +7,8 @@ import numpy as np
 
 from airthrift.arrays import Floats, Integers
 from airthrift.mesh.learned.crowding import utilisation
-from airthrift.mesh.learned.features import describe, side_by_side
+from airthrift.mesh.learned.features import describe
+from airthrift.mesh.learned.graph import side_by_side
 from airthrift.mesh.learned.models import Model, Net
 from airthrift.mesh.learned.scoring import (
     link_data,

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from airthrift.errors import InputError
-from airthrift.files.plugins import is_plugin, load_plugin
+from airthrift.files.plugins import is_plugin, load_class
 from airthrift.mesh.problem import Scheduler
 from airthrift.mesh.schedulers.csma import Csma
 from airthrift.mesh.schedulers.queueing import Backpressure, MaxWeight, NearSink
@@ -38,7 +38,8 @@ def scheduler_named(name: str) -> Scheduler:
     if name in _CLASSICAL:
         return _CLASSICAL[name]
     if is_plugin(name):
-        return _users_own(name)
+        own: Scheduler = load_class(name, [], ["start(problem, seed)"])()
+        return own
     path = Path(name) if name.endswith(".safetensors") else Path(name) / MODEL_FILE
     if name not in _LEARNED and not os.path.isfile(path):  # noqa: PTH113 (Path raises on long names)
         raise InputError(
@@ -49,14 +50,3 @@ def scheduler_named(name: str) -> Scheduler:
     from airthrift.mesh.schedulers.learned import scheduler_of
 
     return scheduler_of(shipped_model(name) if name in _LEARNED else read_model(path))
-
-
-def _users_own(reference: str) -> Scheduler:
-    kind = load_plugin(reference)
-    if not callable(getattr(kind, "start", None)):
-        raise InputError(f"{reference}: a scheduler is a class with a method start(problem, seed)")
-    try:
-        scheduler: Scheduler = kind()
-    except TypeError as error:
-        raise InputError(f"{reference}: it must be made without arguments ({error})") from error
-    return scheduler

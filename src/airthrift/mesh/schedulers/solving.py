@@ -12,11 +12,12 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from airthrift.arrays import Floats, Integers
+from airthrift.checks import require_choice
 from airthrift.errors import InputError
 from airthrift.mesh.solvers.checking import checked_graph, checked_weights
 from airthrift.mesh.solvers.clock import Clock
 from airthrift.mesh.solvers.graph import Graph
-from airthrift.mesh.solvers.runs import Outcome, run_greedy, run_search
+from airthrift.mesh.solvers.runs import Answer, run_greedy, run_search
 
 Method = Literal["exact", "search", "greedy", "local-greedy", "gnn", "gnn-3"]
 METHODS: tuple[Method, ...] = get_args(Method)
@@ -62,21 +63,20 @@ def solve(
     graph = checked_graph(conflicts)
     values = checked_weights(weights, len(graph.indptr) - 1)
     scaled, exponent = _in_safe_range(values)
-    outcome = _run(method, graph, scaled, clock, int(seed))
-    selected = outcome.selected.nonzero()[0]
+    answer = _run(method, graph, scaled, clock, int(seed))
+    selected = answer.selected.nonzero()[0]
     with np.errstate(over="ignore"):
         weight = float(values[selected].sum())
         if weight == math.inf:
             raise InputError("the selected weights add up to more than a float holds; scale them")
-        if outcome.upper_bound is None:
-            return Solution(selected, weight, weight, True, outcome.rounds)
-        bound = float(np.ldexp(outcome.upper_bound * (1 + _ROUNDING), exponent))
-    return Solution(selected, weight, max(bound, weight), False, outcome.rounds)
+        if answer.upper_bound is None:
+            return Solution(selected, weight, weight, True, answer.rounds)
+        bound = float(np.ldexp(answer.upper_bound * (1 + _ROUNDING), exponent))
+    return Solution(selected, weight, max(bound, weight), False, answer.rounds)
 
 
 def _check_options(method: str, time_limit_s: float | None, seed: int) -> None:
-    if method not in METHODS:
-        raise InputError(f"the method is one of {', '.join(METHODS)}, not {method!r}")
+    require_choice("the method", method, METHODS)
     if time_limit_s is not None and not (isinstance(time_limit_s, Real) and time_limit_s >= 0):
         raise InputError(f"time_limit_s must be None or 0 seconds or more, not {time_limit_s!r}")
     if not isinstance(seed, Integral):
@@ -92,7 +92,7 @@ def _in_safe_range(weights: Floats) -> tuple[Floats, int]:
     return np.ldexp(weights, -exponent).clip(min=sys.float_info.min) * (weights > 0), exponent
 
 
-def _run(method: Method, graph: Graph, weights: Floats, clock: Clock, seed: int) -> Outcome:
+def _run(method: Method, graph: Graph, weights: Floats, clock: Clock, seed: int) -> Answer:
     if method in ("exact", "search"):
         return run_search(graph, weights, clock, seed, is_exact=method == "exact")
     if method in ("greedy", "local-greedy"):
@@ -104,8 +104,8 @@ def _run(method: Method, graph: Graph, weights: Floats, clock: Clock, seed: int)
     net = shipped_conflict_net(method)
     indptr, indices = graph.indptr.view(np.int32), graph.indices.view(np.int32)
     scores = score_conflicts(indptr, indices, weights, net)
-    outcome = run_greedy(graph, weights, clock, scores, is_local=True)
-    return replace(outcome, rounds=(outcome.rounds or 0) + net.shape.rounds)
+    answer = run_greedy(graph, weights, clock, scores, is_local=True)
+    return replace(answer, rounds=(answer.rounds or 0) + net.shape.rounds)
 
 
 @cache

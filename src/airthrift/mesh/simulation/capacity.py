@@ -75,9 +75,8 @@ def _low_speed_time(problem: Problem, demand: Floats, at_least: float) -> tuple[
 
 
 def _core(problem: Problem, demand: Floats, time: float) -> Integers:
-    conflicts, hops = problem.conflicts, problem.routes.hops
-    indptr, other = conflicts.indptr, conflicts.indices
-    one = np.repeat(np.arange(len(demand)), np.diff(indptr))
+    indptr, hops = problem.conflicts.indptr, problem.routes.hops
+    one, other = problem.conflict_pairs
     shares = np.zeros(len(other), np.bool_)
     for end in (hops.tx[one], hops.rx[one]):
         shares |= (end == hops.tx[other]) | (end == hops.rx[other])

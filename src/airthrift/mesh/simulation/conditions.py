@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from airthrift.checks import require_choice, require_within
 from airthrift.errors import InputError
 
 Traffic = Literal["poisson", "periodic", "bursty", "paper"]
@@ -33,21 +34,14 @@ class Conditions:
     The number is the packets a slot on the median low-speed link, which sets the slot's length."""
 
     def __post_init__(self) -> None:
-        if self.traffic not in get_args(Traffic):
-            choices = ", ".join(get_args(Traffic))
-            raise InputError(f"the traffic is one of {choices}, not {self.traffic!r}")
+        require_choice("the traffic", self.traffic, get_args(Traffic))
         if not 0 < self.load <= MAX_LOAD:
             raise InputError(f"load must be above 0 and at most {MAX_LOAD:g}, not {self.load}")
-        for name, lowest, highest in [
-            ("slots", 1, MAX_SLOTS),
-            ("buffer", 1, MAX_COUNT),
-            ("retries", 0, MAX_COUNT),
-            ("wait_limit", 1, MAX_SLOTS),
-            ("fading", 1, MAX_PACKETS_PER_SLOT),
-        ]:
-            value = getattr(self, name)
-            if value is not None and not lowest <= value <= highest:
-                raise InputError(f"{name} must be from {lowest} to {highest:,.0f}, not {value}")
+        require_within("slots", self.slots, 1, MAX_SLOTS)
+        require_within("buffer", self.buffer, 1, MAX_COUNT)
+        require_within("retries", self.retries, 0, MAX_COUNT)
+        require_within("wait_limit", self.wait_limit, 1, MAX_SLOTS)
+        require_within("fading", self.fading, 1, MAX_PACKETS_PER_SLOT)
 
     @property
     def buffer_packets(self) -> int:

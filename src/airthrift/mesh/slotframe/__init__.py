@@ -2,7 +2,7 @@
 
 from airthrift.mesh.slotframe.options import PlanOptions
 from airthrift.mesh.slotframe.plan import Plan
-from airthrift.mesh.slotframe.plan_json import read_plan
+from airthrift.mesh.slotframe.plan_reader import read_plan
 from airthrift.mesh.slotframe.verifier import verify
 
 __all__ = ["Plan", "PlanOptions", "read_plan", "verify"]

@@ -13,7 +13,7 @@ from airthrift.mesh.slotframe.builder import Placement
 from airthrift.mesh.slotframe.demand import Demand
 from airthrift.mesh.slotframe.hopping import frame_length
 from airthrift.mesh.slotframe.options import PlanOptions
-from airthrift.mesh.slotframe.plan import SHARED_SLOT, Cells, Hops, Plan, Risk
+from airthrift.mesh.slotframe.plan import FIRST_DATA_SLOT, Cells, Hops, Plan, Risk
 from airthrift.mesh.slotframe.verifier import require_valid, verify
 
 
@@ -73,7 +73,7 @@ class Draft:
                 demand.delivery,
             ),
             cells=self._cells(),
-            length=frame_length(SHARED_SLOT + 1 + self.data_slots, hopping),
+            length=frame_length(FIRST_DATA_SLOT + self.data_slots, hopping),
             channels=self.problem.channels,
             hopping=hopping,
             slot_ms=options.slot_ms,
@@ -106,7 +106,7 @@ class Draft:
         arcs, (slot, channel) = self.problem.routes.hops, self.placement
         order = np.argsort(slot.astype(np.int64) * self.problem.channels + channel, kind="stable")
         hop = np.repeat(np.arange(len(arcs), dtype=np.int32), self.demand.cells)[order]
-        slot = slot[order] + np.int32(SHARED_SLOT + 1)
+        slot = slot[order] + np.int32(FIRST_DATA_SLOT)
         return Cells(slot, channel[order], arcs.tx[hop], arcs.rx[hop], arcs.high[hop], hop)
 
     def _failing_hops(self, options: PlanOptions) -> Integers:

@@ -7,7 +7,7 @@ import numpy as np
 
 from airthrift.arrays import Floats, Indices, Integers
 from airthrift.compiled import kernel
-from airthrift.mesh.routing.routes import accumulate
+from airthrift.mesh.routing.forests import accumulate
 from airthrift.mesh.slotframe.plan import Plan
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from airthrift.checks import require_within
 from airthrift.errors import InputError
 from airthrift.mesh.network import Network
 
@@ -23,8 +24,7 @@ def choose_hopping(
     measured = network.trace.channels if network.trace else ()
     if channels is None:
         channels = len(hopping) if hopping else min(DEFAULT_CHANNELS, len(measured) or MAX_CHANNELS)
-    if not 1 <= channels <= MAX_CHANNELS:
-        raise InputError(f"the number of channels must be 1 to {MAX_CHANNELS}, not {channels}")
+    require_within("the number of channels", channels, 1, MAX_CHANNELS)
     if not hopping:
         known = measured or (_PREFERRED if channels <= len(_PREFERRED) else range(channels))
         hopping = list(dict.fromkeys([*(c for c in _PREFERRED if c in known), *known]))[:channels]

@@ -1,11 +1,10 @@
 """What a user can ask of a plan."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from airthrift.errors import InputError
+from airthrift.checks import require_choice, require_within
 from airthrift.mesh.interference import Rule
 from airthrift.mesh.routing import Metric
 
@@ -39,20 +38,14 @@ class PlanOptions:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if self.routes not in get_args(Routing):
-            raise InputError(f"routes are balanced or shortest, not {self.routes!r}")
-        for name, low, high in [
-            ("delivery", 0.5, 0.999999),
-            ("max_attempts", 1, 255),
-            ("slot_ms", 0.001, 1e6),
-            ("interval_s", 1e-6, math.inf),
-            ("max_cells_per_node", 2, math.inf),
-            ("max_queue", 2, math.inf),
-            ("seed", 0, math.inf),
-        ]:
-            value = getattr(self, name)
-            if value is not None and not low <= value <= high:
-                raise InputError(f"{name} must be from {low:g} to {high:g}, not {value}")
+        require_choice("the kind of routes", self.routes, get_args(Routing))
+        require_within("delivery", self.delivery, 0.5, 0.999999)
+        require_within("max_attempts", self.max_attempts, 1, 255)
+        require_within("slot_ms", self.slot_ms, 0.001, 1e6)
+        require_within("interval_s", self.interval_s, 1e-6)
+        require_within("max_cells_per_node", self.max_cells_per_node, 2)
+        require_within("max_queue", self.max_queue, 2)
+        require_within("seed", self.seed, 0)
 
     @property
     def target(self) -> float | None:

@@ -9,6 +9,7 @@ import numpy as np
 from airthrift.arrays import Bools, Floats, Indices, Integers
 from airthrift.mesh.interference import Rule
 from airthrift.mesh.network import Links
+from airthrift.mesh.network.links import link_keys
 from airthrift.mesh.routing import Metric
 from airthrift.mesh.slotframe.bounds import Bottleneck
 from airthrift.mesh.slotframe.options import Routing
@@ -16,12 +17,27 @@ from airthrift.mesh.slotframe.options import Routing
 SHARED_SLOT = 0
 """Every node has a shared cell here, at channel offset 0, for beacons, joining and keep-alives."""
 
+FIRST_DATA_SLOT = SHARED_SLOT + 1
 BEACON_BUFFERS = 1
 """Packet buffers of a mote that data cannot count on."""
 
 
+class _OnLinks:
+    tx: Indices
+    rx: Indices
+    high: Bools
+
+    def __len__(self) -> int:
+        return len(self.tx)
+
+    @property
+    def keys(self) -> Integers:
+        """One integer for each link, as :func:`link_keys` gives."""
+        return link_keys(self.tx, self.rx, self.high)
+
+
 @dataclass(frozen=True, eq=False)
-class Hops:
+class Hops(_OnLinks):
     """The routes, as in :class:`airthrift.mesh.routing.Routes`. Nodes index ``Plan.ids``."""
 
     tx: Indices
@@ -34,12 +50,9 @@ class Hops:
     delivery: Floats
     """The planned chance that a packet which starts on the hop arrives within its frame."""
 
-    def __len__(self) -> int:
-        return len(self.tx)
-
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class Cells(_OnLinks):
     """The data cells, ordered by slot. Each carries one packet."""
 
     slot: Indices
@@ -50,9 +63,6 @@ class Cells:
     high: Bools
     hop: Indices
     """The hop that the cell serves; -1 in an edited file whose cell is on no route."""
-
-    def __len__(self) -> int:
-        return len(self.slot)
 
 
 @dataclass(frozen=True)

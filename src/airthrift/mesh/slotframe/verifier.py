@@ -20,7 +20,7 @@ from airthrift.errors import CheckError
 from airthrift.mesh.network import Arcs, Links, Network, usable_arcs
 from airthrift.mesh.network.geometry import pairs_within
 from airthrift.mesh.network.links import find_keys, link_keys
-from airthrift.mesh.routing.routes import accumulate
+from airthrift.mesh.routing.forests import accumulate
 from airthrift.mesh.slotframe.figures import hop_packets, node_figures
 from airthrift.mesh.slotframe.plan import BEACON_BUFFERS, SHARED_SLOT, Cells, Hops, Plan
 

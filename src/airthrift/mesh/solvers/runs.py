@@ -36,7 +36,7 @@ Stage = Callable[[Reducer, Clock], Core | None]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Answer:
     """An independent set, and a bound on all others unless the set is proved the heaviest."""
 
     selected: Bools
@@ -46,18 +46,18 @@ class Outcome:
 
 def run_greedy(
     graph: Graph, weights: Floats, clock: Clock, priorities: Floats, is_local: bool
-) -> Outcome:
+) -> Answer:
     """Select by priority, centrally or in counted rounds."""
     clock.reserve(_FINISHING_S * len(weights) / 3)
     space, selected = greedy.greedy_workspace(*graph), np.empty(len(weights), np.bool_)
     greedy.begin(space, priorities, selected)
     clock.run(partial(greedy.play_rounds if is_local else greedy.walk, space, priorities, selected))
     leaders = _clique_leaders(graph, weights, clock, 1.0)
-    outcome = _bounded(selected, weights, leaders.sum())
-    return replace(outcome, rounds=int(space.counts[greedy.ROUNDS])) if is_local else outcome
+    answer = _bounded(selected, weights, leaders.sum())
+    return replace(answer, rounds=int(space.counts[greedy.ROUNDS])) if is_local else answer
 
 
-def run_search(graph: Graph, weights: Floats, clock: Clock, seed: int, is_exact: bool) -> Outcome:
+def run_search(graph: Graph, weights: Floats, clock: Clock, seed: int, is_exact: bool) -> Answer:
     """Shrink the graph as far as time allows, then anneal and branch on what is left."""
     clock.reserve(_FINISHING_S * len(weights))
     stages = [_reorder, _shrink] if len(weights) > cores.CACHED_VERTICES else [_shrink]
@@ -66,7 +66,7 @@ def run_search(graph: Graph, weights: Floats, clock: Clock, seed: int, is_exact:
 
 def _solve(
     graph: Graph, weights: Floats, stages: Sequence[Stage], clock: Clock, seed: int, is_exact: bool
-) -> Outcome:
+) -> Answer:
     """Apply the first stage, solve the core that it leaves, and carry the answer back."""
     reducer = reduction.reducer_for(graph)
     reduction.load(reducer, weights, 0, len(weights))
@@ -77,7 +77,7 @@ def _solve(
         reduction.lift(reducer, selected)
     else:
         if not core.counts[cores.FOUND]:
-            rest = Outcome(np.empty(0, np.bool_))
+            rest = Answer(np.empty(0, np.bool_))
         elif stages[1:]:
             rest = _solve(*cores.in_use(core), stages[1:], clock, seed, is_exact)
         else:
@@ -85,8 +85,8 @@ def _solve(
         selected = np.empty(len(weights), np.bool_)
         cores.expand(core, reducer, rest.selected, selected)
     if rest.upper_bound is None:
-        return Outcome(selected)
-    return Outcome(selected, rest.upper_bound + reduction.secured_weight(reducer))
+        return Answer(selected)
+    return Answer(selected, rest.upper_bound + reduction.secured_weight(reducer))
 
 
 def _reorder(reducer: Reducer, clock: Clock) -> Core | None:
@@ -118,7 +118,7 @@ def _begin_core(reducer: Reducer) -> tuple[Core, Callable[[int], int]]:
     return core, partial(cores.extract, core, reducer)
 
 
-def _anneal_whole(graph: Graph, weights: Floats, clock: Clock, seed: int) -> Outcome:
+def _anneal_whole(graph: Graph, weights: Floats, clock: Clock, seed: int) -> Answer:
     """With little time, a good set matters more than a tight bound."""
     annealer = annealer_for(graph, weights, seed)
     leaders = _clique_leaders(graph, weights, clock, _BOUNDING_SHARE)
@@ -126,7 +126,7 @@ def _anneal_whole(graph: Graph, weights: Floats, clock: Clock, seed: int) -> Out
     return _bounded(annealer.best, weights, leaders.sum())
 
 
-def _solve_core(core: Core, clock: Clock, seed: int, is_exact: bool) -> Outcome:
+def _solve_core(core: Core, clock: Clock, seed: int, is_exact: bool) -> Answer:
     """Anneal and branch by turns."""
     graph, weights = cores.in_use(core)
     annealer, brancher = annealer_for(graph, weights, seed), brancher_for(graph)
@@ -139,13 +139,13 @@ def _solve_core(core: Core, clock: Clock, seed: int, is_exact: bool) -> Outcome:
             now = min(clock.next_slice(node_steps), steps)
             left = clock.time(partial(branch, brancher, core, annealer), now)
             if left > 0:
-                return Outcome(annealer.best)
+                return Answer(annealer.best)
             steps -= now - left
         bound = proved_bound(brancher, core, annealer.best, leaders)
-        outcome = _bounded(annealer.best, weights, bound)
-        if outcome.upper_bound is None or clock.left_s <= 0:
+        answer = _bounded(annealer.best, weights, bound)
+        if answer.upper_bound is None or clock.left_s <= 0:
             break
-    return outcome
+    return answer
 
 
 def _turns(is_exact: bool, is_limited: bool) -> Iterator[tuple[int, int]]:
@@ -170,9 +170,9 @@ def _anneal(annealer: Annealer, clock: Clock, rounds: float) -> None:
         rounds = rounds - 1 if clock.left_s > 0 else 0
 
 
-def _bounded(selected: Bools, weights: Floats, bound: float) -> Outcome:
+def _bounded(selected: Bools, weights: Floats, bound: float) -> Answer:
     """A set that reaches its bound is proved."""
-    return Outcome(selected, None if (weights * selected).sum() >= bound else float(bound))
+    return Answer(selected, None if (weights * selected).sum() >= bound else float(bound))
 
 
 def _clique_leaders(graph: Graph, weights: Floats, clock: Clock, share: float) -> Floats:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from airthrift.arrays import Integers
-from airthrift.mesh.learned.features import HetGraph
+from airthrift.mesh.learned.graph import HetGraph
 
 
 class Batcher:

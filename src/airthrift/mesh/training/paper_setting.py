@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from airthrift.errors import InputError
+from airthrift.checks import require_choice
 from airthrift.mesh.deployment import Deployment, Placement, generate
 from airthrift.mesh.learned.hetgnn import HetShape
 from airthrift.mesh.problem import Problem
@@ -30,8 +30,7 @@ _TRAINING_DEPLOYMENTS = 64
 
 def architecture_named(name: str) -> HetShape:
     """One of ``ARCHITECTURES``."""
-    if name not in ARCHITECTURES:
-        raise InputError(f"the architecture is one of {', '.join(ARCHITECTURES)}, not {name!r}")
+    require_choice("the architecture", name, ARCHITECTURES)
     return ARCHITECTURES[name]
 
 

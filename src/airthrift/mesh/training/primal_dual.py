@@ -15,7 +15,8 @@ from scipy.special import expit
 
 from airthrift.arrays import Bools, Floats, Integers
 from airthrift.learning.training import Loss, Trainer
-from airthrift.mesh.learned.features import HetGraph, describe, side_by_side
+from airthrift.mesh.learned.features import describe
+from airthrift.mesh.learned.graph import HetGraph, side_by_side
 from airthrift.mesh.learned.hetgnn import HetShape, LinkData
 from airthrift.mesh.learned.models import Design, Net
 from airthrift.mesh.learned.padding import pad

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import get_args
 
+from airthrift.checks import require_choice, require_within
 from airthrift.errors import InputError
 from airthrift.mesh.learned.models import Objective, shipped_model
 from airthrift.mesh.problem import Problem
@@ -49,16 +50,12 @@ class Recipe:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if self.objective not in get_args(Objective):
-            choices = ", ".join(get_args(Objective))
-            raise InputError(f"the objective is one of {choices}, not {self.objective!r}")
+        require_choice("the objective", self.objective, get_args(Objective))
         for name, objective in [("architecture", "paper"), ("rounds", "independent-set")]:
             if self.objective != objective and getattr(self, name) != getattr(Recipe, name):
                 raise InputError(f"--{name} is for --objective {objective}")
-        if not 2 <= self.rounds <= MAX_ROUNDS:
-            raise InputError(f"rounds must be from 2 to {MAX_ROUNDS}, not {self.rounds}")
-        if self.steps is not None and not 1 <= self.steps <= MAX_STEPS:
-            raise InputError(f"steps must be from 1 to {MAX_STEPS:,}, not {self.steps}")
+        require_within("rounds", self.rounds, 2, MAX_ROUNDS)
+        require_within("steps", self.steps, 1, MAX_STEPS)
 
 
 def train(

@@ -1,7 +1,6 @@
 """An LLRP reader as a ``Reader``."""
 
 import contextlib
-import logging
 import math
 import time
 from collections.abc import Iterable
@@ -24,6 +23,7 @@ from airthrift.backscatter.readers.llrp.connection import (
 from airthrift.backscatter.readers.llrp.custody import Custody, try_to
 from airthrift.backscatter.readers.llrp.identity import is_emulator
 from airthrift.backscatter.readers.llrp.session import Session
+from airthrift.backscatter.readers.notices import Notices
 from airthrift.backscatter.readers.tally import Tally
 from airthrift.errors import CheckError, InputError
 
@@ -37,8 +37,6 @@ _MIN_CARRIER_S = 0.005
 _BACK_OFF_S = (0.05, 2.0)
 _OPENING_ATTEMPTS = 5
 _MAX_FIRST_REFUSALS = 8
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
@@ -59,7 +57,7 @@ class LlrpReader(Reader):
         self._failures = 0
         self._ended_at: float | None = None
         self._has_transmitted = False
-        self._warned: set[str] = set()
+        self._warn = Notices(url).warn
         try:
             session = self._open()
         except BaseException:
@@ -79,8 +77,7 @@ class LlrpReader(Reader):
         return self._capabilities
 
     def read(self, setting: Setting) -> Observation:
-        able = self._capabilities
-        setting = replace(setting, power_dbm=able.powers_dbm[able.step_at_most(setting.power_dbm)])
+        setting = replace(setting, power_dbm=self._capabilities.power_at_most(setting.power_dbm))
         # The time that the controller took since the last interval passed too, as a pause.
         started = self._ended_at or time.monotonic()
         session, connected = self._session, False
@@ -185,8 +182,3 @@ class LlrpReader(Reader):
             self._warn(f"{error}; trying again")
         first_s, longest_s = _BACK_OFF_S
         time.sleep(min(first_s * 1.5 ** min(self._failures - 1, 20), longest_s))
-
-    def _warn(self, message: str) -> None:
-        if message not in self._warned and len(self._warned) < 100:
-            self._warned.add(message)
-            _log.warning("%s: %s", self._url, message)

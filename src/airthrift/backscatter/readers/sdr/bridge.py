@@ -5,7 +5,6 @@ its samples and tell it how strongly, at what rate and for how long to read.
 """
 
 import contextlib
-import logging
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -19,6 +18,7 @@ from pydantic.dataclasses import dataclass
 from airthrift.backscatter.gen2.commands import Query
 from airthrift.backscatter.link import (
     ENCODINGS,
+    MAX_MAGNITUDE,
     Capabilities,
     Observation,
     PowerLimits,
@@ -29,10 +29,12 @@ from airthrift.backscatter.link import (
 from airthrift.backscatter.phy.decoder import Decoder
 from airthrift.backscatter.phy.modulator import Backscatter, Waveform
 from airthrift.backscatter.readers.addresses import Address, parse_url
+from airthrift.backscatter.readers.notices import Notices
 from airthrift.backscatter.readers.regions import permitted_powers
 from airthrift.backscatter.readers.sdr.listener import Listener
 from airthrift.backscatter.readers.sdr.wire import Order, WireError, unpack_samples
 from airthrift.errors import InputError
+from airthrift.radio.units import amplitude_from_db
 
 MAX_HOLD_S = 1.0
 """The longest that a radio goes on transmitting after we have died."""
@@ -40,9 +42,6 @@ MAX_HOLD_S = 1.0
 _MAX_MESSAGE_BYTES = 2**24
 _QUEUED_MESSAGES = 256
 _RANGE_DB, _STEP_DB = 25.0, 0.25
-_LARGEST_SAMPLE = 1e15
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
@@ -89,7 +88,7 @@ class SdrReader(Reader):
         self._samples_seen = 0
         self._has_begun = False
         self._next_offset: int | None = None
-        self._warned: set[str] = set()
+        self._warn = Notices(url).warn
         self._context = zmq.Context()
         try:
             self._open(address)
@@ -103,7 +102,7 @@ class SdrReader(Reader):
 
     def read(self, setting: Setting) -> Observation:
         able, listener = self._capabilities, self._listener
-        setting = replace(setting, power_dbm=able.powers_dbm[able.step_at_most(setting.power_dbm)])
+        setting = replace(setting, power_dbm=able.power_at_most(setting.power_dbm))
         started, first_sample, carrier_s = time.monotonic(), self._samples_seen, 0.0
         try:
             self._catch_up()
@@ -155,7 +154,7 @@ class SdrReader(Reader):
 
     def _transmit(self, setting: Setting) -> float:
         """Return how long the carrier was on. A probe ends at its first read."""
-        amplitude = 10.0 ** ((setting.power_dbm - self._options.full_scale_dbm) / 20.0)
+        amplitude = amplitude_from_db(setting.power_dbm - self._options.full_scale_dbm)
         done_s = 0.0
         while (left_s := setting.carrier_s - done_s) > 0:
             # A long burst is ordered anew before the last order runs out.
@@ -205,15 +204,10 @@ class SdrReader(Reader):
                 self._samples_seen += offset - self._next_offset
             self._next_offset = offset + len(samples)
         self._samples_seen += len(samples)
-        is_sane = np.abs(samples.view(np.float32)).max(initial=0.0) < _LARGEST_SAMPLE
+        is_sane = np.abs(samples.view(np.float32)).max(initial=0.0) < MAX_MAGNITUDE
         return self._listener.hear(
             self._decoder.feed(samples if is_sane else np.zeros_like(samples))
         )
-
-    def _warn(self, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
-            _log.warning("%s: %s", self._url, message)
 
 
 def _compile() -> None:

@@ -18,7 +18,7 @@ from airthrift.backscatter.readers.airtime import Airtime
 from airthrift.backscatter.readers.sdr.bridge import RadioOptions
 from airthrift.backscatter.readers.sdr.wire import Order, WireError, pack_samples, parse_order
 from airthrift.errors import InputError
-from airthrift.radio.units import from_db
+from airthrift.radio.units import amplitude_to_db, from_db
 
 _RADIO = RadioOptions()
 _TARI_S = 25e-6
@@ -68,7 +68,7 @@ class SdrEmulator:
         order, waveform = self._order, Waveform(_TARI_S, _RADIO.link_hz)
         was_on, self._is_on = self._is_on, order.amplitude > 0 and order.hold_s > 0
         if self._is_on:
-            power_dbm = _RADIO.full_scale_dbm + 20.0 * math.log10(order.amplitude)
+            power_dbm = _RADIO.full_scale_dbm + amplitude_to_db(order.amplitude)
             waveform.amplitude = math.sqrt(from_db(power_dbm - _ISOLATION_DB))
             waveform.carrier(0.0 if was_on else _SETTLING_S)
             self._inventory(waveform, power_dbm, order)

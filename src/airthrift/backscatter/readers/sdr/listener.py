@@ -7,6 +7,7 @@ from airthrift.backscatter.gen2.sensor_profile import parse_sensor_packet
 from airthrift.backscatter.link import Channel
 from airthrift.backscatter.phy.frames import Frame, Probe
 from airthrift.backscatter.readers.tally import Tally
+from airthrift.radio.units import amplitude_from_db
 
 
 class Listener:
@@ -54,7 +55,7 @@ class Listener:
             power_up_s=self._power_up_s,
             response=None
             if last.response is None
-            else last.response * 10 ** (self._offset_db / 20),
+            else last.response * amplitude_from_db(self._offset_db),
             loss=max(loss, 0.0),
             phase_rad=last.phase_rad,
         )

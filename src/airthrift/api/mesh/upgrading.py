@@ -1,4 +1,4 @@
-"""``mesh export`` and ``mesh upgrade``."""
+"""``mesh upgrade``."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
@@ -6,62 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from airthrift.api.mesh.planning import Options, Planned, chosen_options
-from airthrift.errors import InputError
+from airthrift.api.outputs import protect
 from airthrift.files.atomic import write_file
 from airthrift.files.documents import dump_rows
 from airthrift.mesh import placement
-from airthrift.mesh.export import Bundle, Target, export_plan, read_addresses
 from airthrift.mesh.formats import read_network, write_network
-from airthrift.mesh.slotframe import read_plan
+from airthrift.mesh.slotframe import plan_json
 from airthrift.progress import Progress, silent
 
 ADVICE_FILE = "upgrade.json"
 NETWORK_FILE = "upgraded-network.json"
-
-
-@dataclass(frozen=True)
-class Exported:
-    """The files for one target, and the folder that holds them, if any."""
-
-    target: Target
-    bundle: Bundle
-    folder: Path | None
-
-    def to_json(self) -> dict[str, Any]:
-        """The names of the files; or their contents too, if they were written nowhere."""
-        contents = {} if self.folder else {"contents": dict(self.bundle.files)}
-        return {
-            "target": self.target,
-            "firmware": self.bundle.firmware,
-            "files": list(self.bundle.files),
-            "notices": list(self.bundle.notices),
-            **contents,
-        }
-
-
-def export(
-    plan_file: str | Path,
-    to: Target,
-    *,
-    addresses: str | Path | None = None,
-    perfect_links: bool = False,
-    replay: str | Path | None = None,
-    output: str | Path | None = None,
-) -> Exported:
-    """Export a plan. ``addresses`` is a table of ``id,address``, and ``replay`` a trace file."""
-    bundle = export_plan(
-        read_plan(plan_file),
-        to,
-        addresses=None if addresses is None else read_addresses(addresses),
-        perfect_links=perfect_links,
-        replay=None if replay is None else read_network(replay),
-    )
-    if output is None:
-        return Exported(to, bundle, None)
-    if addresses and Path(addresses).resolve() in (Path(output, n).resolve() for n in bundle.files):
-        raise InputError(f"{addresses}: the export would replace it; export to another folder")
-    bundle.write(output)
-    return Exported(to, bundle, Path(output))
 
 
 @dataclass(frozen=True)
@@ -108,6 +62,7 @@ def upgrade(
     progress: Progress = silent,
 ) -> Upgraded:
     """Choose ``count`` nodes for a second radio, or as few as the options' interval needs."""
+    protect(file, output, plan_json.FILE_NAME, NETWORK_FILE, ADVICE_FILE)
     progress("reading", 0.0)
     network = read_network(
         file, sinks=sinks, range_m=range_m, interference_range_m=interference_range_m

@@ -21,7 +21,7 @@ NETWORK = ("--sink", "s", "-o", ".")
         (
             "a.csv",
             SWEEP,
-            ("backscatter", "run", "--reader", "sim:shelf", "--target", 5, "-o", "a.csv"),
+            ("backscatter", "run", "--reader", "sim:far", "--target=5", "-o", "a.csv"),
         ),
     ],
 )

@@ -2,6 +2,7 @@ import pytest
 
 from airthrift.errors import InputError
 from airthrift.study.definition import read_study
+from tests.damage import damaged, outcomes_of
 
 
 @pytest.fixture
@@ -63,3 +64,10 @@ def test_a_file_or_model_folder_needs_no_suffix_to_be_followed(runs_of, tmp_path
 def test_a_wrong_study_is_refused_before_anything_runs(runs_of, text, message):
     with pytest.raises(InputError, match=message):
         runs_of(text)
+
+
+def test_a_damaged_study_is_expanded_or_refused(tmp_path):
+    path = tmp_path / "study.toml"
+    text = 'title = "a"\n[[experiment]]\nname = "b"\ntask = "mesh.simulate"\nseeds = [1, 2]\n'
+    text += 'grid.load = [0.5, 1]\ngrid.channels = 2\ngrid.scheduler = "greedy"\n'
+    assert outcomes_of(damaged(text), path, lambda: read_study(path).runs, 2) == {True, False}

@@ -1,10 +1,14 @@
-"""Reading a user's file, gzipped or not, within a size limit."""
+"""Reading a user's file, compressed or not, within a size limit."""
 
+import bz2
 import gzip
 import io
+import lzma
 import os
 import zlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from airthrift.errors import InputError
 
@@ -12,22 +16,27 @@ MAX_BYTES = 512 * 2**20
 """The largest file that is read whole, counted after decompression."""
 
 MAX_EXPANSION = 300
-"""How many times its size a gzip file may grow. Real traces and plans grow 10 to 40 times."""
+"""How many times its size a compressed file may grow. Real traces and plans grow 10 to 40 times."""
 
-_GZIP_MAGIC = b"\x1f\x8b"
+_UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"\xfd7zXZ": lzma.open,
+    **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
+}
 _BLOCK_BYTES = 16 * 2**20
 
 
 def read_bytes(path: str | Path, max_bytes: int = MAX_BYTES) -> bytes:
-    """Return the content of ``path``, decompressed if it is gzip."""
+    """Return the content of ``path``, decompressed if it is gzip, xz or bzip2."""
     too_large = InputError(f"{path}: holds more than the limit of {max_bytes / 2**20:g} MiB")
     content = io.BytesIO()
     try:
         with Path(path).open("rb") as file:
             if os.fstat(file.fileno()).st_size > max_bytes:
                 raise too_large
-            is_gzip = file.peek(2).startswith(_GZIP_MAGIC)
-            stream = gzip.GzipFile(fileobj=file) if is_gzip else file
+            head = file.peek(10)
+            magic = next(filter(head.startswith, _UNPACKERS), None)
+            stream = _UNPACKERS[magic](file) if magic else file
             while content.write(stream.read(_BLOCK_BYTES)):
                 if content.tell() > max_bytes:
                     raise too_large
@@ -36,10 +45,10 @@ def read_bytes(path: str | Path, max_bytes: int = MAX_BYTES) -> bytes:
                     raise InputError(
                         f"{path}: unpacks past the limit of {MAX_EXPANSION} times its size"
                     )
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"{path}: the gzip data is damaged or cut short ({error})") from None
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror})") from None
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise InputError(f"{path}: cannot be read ({error.strerror})") from None
+        raise InputError(f"{path}: the packed data is damaged or cut short ({error})") from None
     return content.getvalue()
 
 

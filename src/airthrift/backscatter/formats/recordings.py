@@ -4,7 +4,6 @@ import contextlib
 import functools
 import tarfile
 import warnings
-import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,18 +14,20 @@ from numpy.typing import NDArray
 from airthrift.backscatter.link import MAX_MAGNITUDE
 from airthrift.errors import InputError
 from airthrift.extras import require_extra
+from airthrift.files.documents import parse_json
+from airthrift.files.text import read_text
 
 BLOCK_SAMPLES = 2**17
-MAX_MAT_SAMPLES = 2**26
-"""SciPy reads a MATLAB variable whole, so this format alone has a limit."""
+MAX_METADATA_BYTES = 128 * 2**20
 
-_SHORTEST_SIGNAL = 64
 _PARSING_ERRORS: tuple[type[Exception], ...] = (
     OSError,
     ValueError,
     LookupError,
     TypeError,
     AttributeError,
+    ArithmeticError,
+    RecursionError,
 )
 _TEXT_SUFFIXES = (".txt", ".csv", ".tsv")
 _RAW_TYPES = {".cf64": "<f8", ".cs16": "<i2", ".sc16": "<i2", ".ci16": "<i2", ".cs8": "i1"}
@@ -55,7 +56,7 @@ class Recording:
             if len(parts) and not -MAX_MAGNITUDE < parts.min() <= parts.max() < MAX_MAGNITUDE:
                 index = int(np.argmin(np.abs(parts) < MAX_MAGNITUDE)) * len(values) // len(parts)
                 raise InputError(
-                    f"{self.path}: sample {position + index + 1} is {values[index]}; "
+                    f"{self.path}: sample {position + index + 1} is {values[index]!s}; "
                     "the file is damaged, or its samples are of another type"
                 )
             position += len(values)
@@ -135,9 +136,19 @@ def _damage_as_input_error(path: Path, kind: str, *errors: type[Exception]) -> I
 def _open_sigmf(path: Path) -> Recording:
     require_extra("sdr", "sigmf", "reading SigMF")
     import sigmf
+    from sigmf import sigmffile
 
     with _damage_as_input_error(path, "SigMF", sigmf.error.SigMFError, tarfile.TarError):
-        handle = sigmf.fromfile(path, skip_checksum=True)
+        names = sigmffile.get_sigmf_filenames(path)
+        if path.suffix.lower() == ".sigmf":
+            handle = sigmffile.fromarchive(path, skip_checksum=True)
+        else:
+            meta = names["meta_fn"]
+            facts = parse_json(read_text(meta, MAX_METADATA_BYTES), meta)
+            data = sigmffile.get_dataset_filename_from_metadata(meta, facts)
+            if data is None:
+                raise InputError(f"{meta}: its samples, {names['data_fn'].name}, are not beside it")
+            handle = sigmffile.SigMFFile(facts, data, skip_checksum=True)
         if handle.num_channels != 1:
             raise InputError(f"{path}: holds {handle.num_channels} channels; give one")
         count = int(handle.sample_count)
@@ -153,16 +164,10 @@ def _open_sigmf(path: Path) -> Recording:
 
 
 def _open_mat(path: Path, variable: str | None) -> Recording:
-    from scipy.io import matlab
+    from airthrift.backscatter.formats import mat_files  # loads SciPy
 
-    with _damage_as_input_error(path, "MATLAB", matlab.MatReadError, zlib.error):
-        if matlab.matfile_version(path)[0] == 2:
-            raise InputError(f"{path}: MATLAB's format 7.3 is not read; save it with -v7")
-        name = _signal_variable(path, matlab.whosmat(path), variable)
-        values = matlab.loadmat(path, variable_names=[name])[name]
-    values = values.T if values.shape[0] < values.shape[1] else values
-    if values.shape[1] == 2 and np.iscomplexobj(values):
-        raise InputError(f"{path}: {name} holds two complex signals; give one")
+    with _damage_as_input_error(path, "MATLAB", *mat_files.ERRORS):
+        values = mat_files.read_signal(path, variable)
 
     def source() -> Iterator[tuple[Numbers, float]]:
         for first in range(0, len(values), BLOCK_SAMPLES):
@@ -171,29 +176,3 @@ def _open_mat(path: Path, variable: str | None) -> Recording:
             yield joined, first / len(values)
 
     return Recording(path, source)
-
-
-def _signal_variable(
-    path: Path, variables: list[tuple[str, tuple[int, ...], str]], wanted: str | None
-) -> str:
-    """The one numeric variable that is a long vector, or two columns of I and Q."""
-    lengths = {
-        name: max(shape)
-        for name, shape, kind in variables
-        if (kind in ("double", "single") or "int" in kind)
-        and len(shape) == 2
-        and 1 <= min(shape) <= 2
-        and max(shape) >= _SHORTEST_SIGNAL
-    }
-    if not lengths:
-        raise InputError(f"{path}: no variable is a vector of samples")
-    if wanted is None and len(lengths) == 1:
-        (wanted,) = lengths
-    if wanted not in lengths:
-        raise InputError(f"{path}: choose the signal with --variable, from {', '.join(lengths)}")
-    if lengths[wanted] > MAX_MAT_SAMPLES:
-        raise InputError(
-            f"{path}: {wanted} has more than {MAX_MAT_SAMPLES:,} samples; "
-            "save it as raw complex64, which has no limit"
-        )
-    return wanted

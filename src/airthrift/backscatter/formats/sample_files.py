@@ -1,7 +1,6 @@
 """Samples from any source, among them the RAScatter authors' files of 118 numbers."""
 
 import io
-import lzma
 import math
 import re
 import tarfile
@@ -25,7 +24,7 @@ from airthrift.backscatter.formats.samples import (
 from airthrift.backscatter.link import ENCODINGS, RESPONSE_SHAPE, Channel
 from airthrift.errors import InputError
 from airthrift.files.tables import find_header
-from airthrift.files.text import MAX_BYTES, read_bytes, read_text
+from airthrift.files.text import read_bytes, read_text
 
 _NUMBERS = RESPONSE_SIZE + 6
 _MAX_SAMPLE_BYTES = 2**14
@@ -68,19 +67,24 @@ def _archive_files(source: str) -> Iterator[tuple[str, bytes]]:
     try:
         for name, stream in _members(io.BytesIO(read_bytes(source)), source):
             yield PurePosixPath(name).name, stream.read(_MAX_SAMPLE_BYTES)
-    except (*_ARCHIVE_ERRORS, zlib.error, lzma.LZMAError):
+    except InputError:
+        raise
+    except (*_ARCHIVE_ERRORS, ValueError, zlib.error):
         raise InputError(f"{source}: the archive is damaged, cut short or encrypted") from None
 
 
 def _members(content: io.BytesIO, source: str) -> Iterator[tuple[str, IO[bytes]]]:
     if source.lower().endswith(".zip"):
         with zipfile.ZipFile(content) as bundle:
-            yield from ((name, bundle.open(name)) for name in bundle.namelist() if _is_sample(name))
+            for entry in bundle.infolist():
+                # Python unpacks the other methods without a bound, however little is read.
+                if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise InputError(f"{source}: only Deflate is read; unpack it into a folder")
+                if _is_sample(entry.filename):
+                    yield entry.filename, bundle.open(entry)
         return
-    with tarfile.open(fileobj=content) as archive:
+    with tarfile.open(fileobj=content, mode="r:") as archive:
         for member in archive:
-            if member.offset_data + member.size > MAX_BYTES:
-                raise InputError(f"{source}: unpacks to more than {MAX_BYTES / 2**20:g} MiB")
             if member.isfile() and _is_sample(member.name):
                 yield member.name, archive.extractfile(member) or io.BytesIO()
 

@@ -68,6 +68,11 @@ class Heard:
             return self.reception.head > CLEAR_HEAD and self.reception.unit_snr > 10.0
         return self.reply.crc_ok
 
+    @property
+    def proves_link(self) -> bool:
+        """Among a hundred links tried, a checksum alone would hold by chance too often."""
+        return self.is_certain and self.reception.head > CLEAR_HEAD
+
 
 class Receiver:
     """Remembers the link from one reply to the next, so that most replies need no search."""
@@ -97,7 +102,7 @@ class Receiver:
             if not (best and best.is_certain):
                 self._carrier_wanders = not self._carrier_wanders
                 readings = (_read(sums, kind, count, *attempt) for attempt in _every_link(rtcal))
-                best = _best(heard for heard in readings if heard and heard.is_certain)
+                best = _best(heard for heard in readings if heard and heard.proves_link)
         if best and best.reply.crc_ok is not False:
             self._last = best.link
             self._epc_bits = len(best.reception.bits) if kind == "epc" else self._epc_bits

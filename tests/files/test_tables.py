@@ -1,4 +1,6 @@
+import bz2
 import gzip
+import lzma
 
 import numpy as np
 import pytest
@@ -26,7 +28,7 @@ def table(text):
         "src,pdr,,\n007,.5,,\n# moved\nsrc,pdr,,\nKüche,1,,\n",
     ],
 )
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lzma.compress, bz2.compress])
 def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, text, pack):
     (tmp_path / "t").write_bytes(pack(text.encode()))
     result = read_table(tmp_path / "t", COLUMNS)
@@ -87,3 +89,13 @@ def test_date_spellings_give_the_same_instant(cell):
 def test_a_date_with_two_readings_is_refused():
     with pytest.raises(InputError, match=r"line 2: .*day-first or month-first"):
         table("src,pdr\n01/02/2024 10:00,1\n").times_s("src")
+
+
+def test_a_point_that_may_group_thousands_is_refused_beside_decimal_commas():
+    def heights(rows):
+        return parse_table(f"x;y\n{rows}", "file", {"x": [], "y": []}).numbers("y").tolist()
+
+    assert heights("0.5;1.200\n1;7") == [1.2, 7]
+    assert heights("0,5;1.200\n1;7,5") == [1200, 7.5]
+    with pytest.raises(InputError, match=r"line 2: y '1\.200' could hold a decimal point"):
+        heights("0,5;1.200\n1;7")

@@ -5,6 +5,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 _MISSING = ["na", "n/a", "#n/a", "nan", "null", "none", "-"]
+_POINT_GROUPS = r"^[-+]?[1-9]\d{0,2}(\.\d{3})+$"
 _DAYS = ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"]
 _DAYS += ["%d %b %Y", "%d-%b-%Y", "%b %d %Y", "%d %B %Y", "%B %d %Y"]
 _CLOCKS = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f%#z"]
@@ -33,7 +34,7 @@ def numbers(text: pl.Series, decimal_comma: bool) -> tuple[NDArray[np.float64], 
     comma_last = bare.str.contains(r"^[^,]*,[^.,]*$").fill_null(False)
     if (comma_last & ~grouped).any() or (decimal_comma and comma_last.any()):
         # Beside decimal commas a point groups thousands, but only where it can: 0.5 stays 0.5.
-        groups = comma_last | bare.str.contains(r"^[-+]?[1-9]\d{0,2}(\.\d{3})+$").fill_null(False)
+        groups = comma_last | bare.str.contains(_POINT_GROUPS).fill_null(False)
         bare = bare.str.replace_all(".", "", literal=True).zip_with(groups, bare)
         bare = bare.str.replace(",", ".", literal=True)
     elif grouped.any() and not bare.str.contains(".", literal=True).any():
@@ -47,6 +48,12 @@ def numbers(text: pl.Series, decimal_comma: bool) -> tuple[NDArray[np.float64], 
     values = bare.cast(pl.Float64, strict=False).to_numpy()
     is_percentage = text.str.ends_with("%").fill_null(False).to_numpy()
     return np.where(is_percentage, values / 100, values), missing.to_numpy()
+
+
+def could_group_thousands(text: pl.Series) -> pl.Series:
+    """The cells like ``1.200``, unless the column shows by other cells what its marks mean."""
+    groups = text.str.contains(_POINT_GROUPS).fill_null(False)
+    return groups & (groups == text.str.contains("[.,]").fill_null(False)).all()
 
 
 def times_s(text: pl.Series) -> NDArray[np.float64]:

@@ -7,6 +7,7 @@ import csv
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -90,6 +91,9 @@ class Table:
             values, missing = cells.numbers(text, decimal_comma=self.header.separator == ";")
         except cells.AmbiguousCellError as error:
             raise self.error(error.row, f"{column} {error}") from None
+        if self._has_decimal_commas:
+            cause = "could hold a decimal point or a thousands mark; write it without"
+            self.refuse(cells.could_group_thousands(text), column, cause)
         if column in self and "%" in self.header.titles[self.header.positions[column]]:
             values = np.where(text.str.ends_with("%").fill_null(False), values, values / 100)
         excused = missing & (default is not None)
@@ -105,6 +109,11 @@ class Table:
             raise self.error(error.row, f"{column} {error}") from None
         self.refuse(np.isnan(values), column, "is not a date and time like 2024-01-31 16:32:22")
         return values
+
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        found = pl.any_horizontal(pl.exclude(_LINE).str.contains(r"^[-+]?\d+,\d+ ?%?$").any())
+        return self.header.separator != "," and bool(self.frame.select(found).item())
 
     def _cells(self, column: str) -> pl.Series:
         if column in self:

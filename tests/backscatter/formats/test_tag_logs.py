@@ -39,6 +39,7 @@ def look(tmp_path, content):
     "text",
     [
         ITEM_TEST,
+        ITEM_TEST + ",,,\n",
         ITEM_TEST.replace(",5;", ".5;").replace(",75", ".75").replace(";", ","),
         ITEM_TEST.lower().replace("20t", "20T"),
     ],

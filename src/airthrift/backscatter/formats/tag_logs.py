@@ -68,7 +68,7 @@ def _with_plain_header(text: str) -> str:
     header = find_header(text, _REQUIRED, _OPTIONAL)
     if header is None:
         return text
-    body = re.sub(r"(?m)^[ \t]*//.*$", "", text[header.body_offset :])
+    body = re.sub(r"(?m)^([ \t]*//.*|[,;\t]+)$", "", text[header.body_offset :])
     first_row = re.search(r"(?m)^[^#\n].*\d:\d\d.*$", body[: MAX_TITLE_LINES * 1000])
     marks = [mark for mark in ";\t|," if first_row and mark in first_row[0]]
     separator = marks[0] if marks else header.separator

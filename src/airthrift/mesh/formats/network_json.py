@@ -94,7 +94,7 @@ def from_document(data: object, source: str) -> Network:
     )
     return replace(
         network,
-        technology=document.get("technology", network.technology),
+        technology=document.get("technology", network.technology).strip().casefold(),
         interference_range_m=document.get("interference_range_m"),
         routes=routes,
         radio=document.get("radio"),

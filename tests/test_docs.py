@@ -34,3 +34,17 @@ def test_the_snippets_of_a_page_run(page, cli):
 def test_the_links_of_a_page_lead_to_files(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", text_of(page))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize(("paper", "half"), [("hetgnn", "mesh"), ("rascatter", "backscatter")])
+def test_a_papers_table_points_at_code_and_tests_that_exist(paper, half):
+    table = text_of(ROOT / "docs" / f"paper-{paper}.md").partition("## Departures")[0]
+    rows = [line.split("|")[-3:-1] for line in table.splitlines() if ".py`" in line]
+    source, missing = ROOT / "src" / "airthrift" / half, []
+    for code, tests in (map(re.compile(r"`(.*?)`").findall, row) for row in rows):
+        paths = [source / word for word in code if word.endswith((".py", "/"))]
+        checks = [ROOT / "tests" / half / test for test in tests]
+        missing += [path for path in paths + checks if not path.exists()]
+        text = "".join(text_of(path) for path in paths if path.is_file())
+        missing += [name for name in code if name.isidentifier() and name not in text]
+    assert (len(rows) > 15, missing) == (True, [])

@@ -112,7 +112,7 @@ def test_damaged_sigmf_metadata(one_read):
     assert outcomes_of(contents, path, lambda: api.backscatter.decode(path)) == BOTH
 
 
-@pytest.mark.parametrize("kind", ["itemtest", "stream", "pcap", "pcapng"])
+@pytest.mark.parametrize("kind", ["itemtest", "run", "stream", "pcap", "pcapng"])
 def test_a_damaged_log_of_reads(kind):
     path, stream = Path("log"), report(1) + report(2)
     if kind.startswith("pcap"):
@@ -123,7 +123,9 @@ def test_a_damaged_log_of_reads(kind):
     def inspect():
         json.dumps(api.backscatter.inspect(path).to_json(), allow_nan=False)
 
-    contents = damaged(ITEM_TEST) if kind == "itemtest" else corrupted(stream)
+    run = api.backscatter.run("sim:shelf", 50, 0.5, output="run")
+    texts = {"itemtest": ITEM_TEST, "run": run.log.read_text()}
+    contents = damaged(texts[kind]) if kind in texts else corrupted(stream)
     assert outcomes_of(contents, path, inspect, 2) == BOTH
 
 

@@ -48,7 +48,7 @@ def test_decode_draws_the_waveform(cli, recording, tmp_path):
     )
 
 
-@pytest.mark.parametrize("sample_rate", [2e5, 1e7])
+@pytest.mark.parametrize("sample_rate", ["200k", "10M"])
 def test_a_wrong_sample_rate_is_pointed_out_and_the_bits_survive(cli, recording, sample_rate):
     outcome = cli("backscatter", "decode", recording, "--sample-rate", sample_rate, "--json")
     assert outcome.json["epcs"] == {PACKET.epc: 1}

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -20,3 +21,14 @@ def test_the_program_keeps_what_jax_compiles_and_works_where_it_cannot(tmp_path)
     kept, unkept = run(tmp_path / "cache"), run(network)
     assert list((tmp_path / "cache" / "airthrift" / "jax").iterdir())
     assert (unkept.stdout, "Warning" in unkept.stderr) == (kept.stdout, False)
+
+
+def test_the_version_is_that_of_the_package(cli):
+    assert cli("--version").stdout == f"airthrift {version('airthrift')}\n"
+
+
+@pytest.mark.parametrize("group", [[], ["mesh"], ["backscatter"]])
+def test_no_summary_of_a_command_is_cut_short(cli, group):
+    listed = cli(*group, "-h").stdout.partition("Commands:")[2]
+    assert listed
+    assert "..." not in listed

@@ -52,7 +52,7 @@ def run(
     seed: SeedOption = 0,
     json: JsonOption = False,
 ) -> None:
-    """Hold a read rate on the least energy, showing it live and keeping a log."""
+    """Hold a read rate on the least energy, and keep a log."""
     if output is None and not json:
         output = Path(time.strftime("airthrift-run-%Y%m%d-%H%M%S.jsonl"))
     with progress_bar() as progress:
@@ -111,7 +111,7 @@ def compare(
     seed: SeedOption = 0,
     json: JsonOption = False,
 ) -> None:
-    """Compare controllers with the oracle in simulated rooms, and draw a report."""
+    """Compare controllers with the oracle in simulated rooms."""
     with progress_bar() as progress:
         result = api.backscatter.compare(
             scenario,

@@ -44,7 +44,7 @@ def collect(
     seed: SeedOption = 0,
     json: JsonOption = False,
 ) -> None:
-    """Sweep a reader's power and find the best rate at each level, as training samples."""
+    """Sweep a reader's power and rates for training samples."""
     with progress_bar() as progress:
         result = api.backscatter.collect(
             reader,
@@ -103,7 +103,10 @@ def evaluate(
     seed: SeedOption = 0,
     json: JsonOption = False,
 ) -> None:
-    """Test MODEL (a file, or "shipped"). Without one, train with each position held out."""
+    """Test a model on samples.
+
+    MODEL is a file, or "shipped". Without one, train with each position held out.
+    """
     if len(files) > 2:
         raise InputError(f"evaluate takes DATA, or MODEL and DATA, not {len(files)} files")
     model = files[0] if len(files) == 2 else None

@@ -26,11 +26,19 @@ app = typer.Typer()
 _LISTED_FRAMES = 20
 
 
+def _hertz(text: str) -> float:
+    """A number, with k or M as GNU Radio takes them."""
+    return float(text.replace("k", "e3").replace("M", "e6"))
+
+
 @app.command()
 def decode(
     file: Annotated[Path, typer.Argument(help="SigMF, raw complex64, .mat or text.")],
     sample_rate: Annotated[
-        float | None, typer.Option(metavar="HZ", help="Samples a second; SigMF states its own.")
+        float | None,
+        typer.Option(
+            metavar="HZ", parser=_hertz, help="Such as 2e6 or 800k; SigMF states its own."
+        ),
     ] = None,
     variable: Annotated[str | None, typer.Option(help="Which signal of a .mat file.")] = None,
     responses: Annotated[
@@ -75,10 +83,12 @@ def decode(
 
 @app.command()
 def inspect(
-    file: Annotated[Path, typer.Argument(help="An ItemTest export, LLRP bytes, or a pcap file.")],
+    file: Annotated[
+        Path, typer.Argument(help="An ItemTest export, LLRP bytes, a pcap file or a run log.")
+    ],
     as_json: JsonOption = False,
 ) -> None:
-    """Give the read rate and RSSI of each tag and antenna in a reader's log."""
+    """Give each tag's read rate and RSSI in a reader's log."""
     result = api.inspect(file)
     warn(*result.notices)
     if as_json:

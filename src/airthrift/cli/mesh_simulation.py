@@ -146,13 +146,15 @@ def _run_facts(result: "Simulated") -> dict[str, object]:
         f"{run.p95_delay_slots} p95, {run.p99_delay_slots} p99",
         "fairness": f"{run.fairness:.4f}; the worst node delivers {run.worst_node_delivery:.1%}",
         "collisions": f"{run.collisions:,} of {run.transmissions:,} transmissions",
-        "violations": f"{run.interference_violation:.3g} interfering pairs and "
-        f"{run.capacity_violation:.3g} packets over capacity a slot",
         "unreachable": listing(setting["unreachable"]),
     }
     if "frames" in setting:
         shares = sorted((row["on_time"] / row["offered"], row["id"]) for row in result.node_rows())
         facts["within a frame"] = listing([f"{node}: {share:.1%}" for share, node in shares], 6)
     else:
+        facts["violations"] = (
+            f"{run.interference_violation:.3g} interfering pairs and "
+            f"{run.capacity_violation:.3g} packets over capacity a slot"
+        )
         facts["load 1"] = f"{setting['load_1_packets_per_slot']:.4g} packets a slot in all"
     return facts

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from airthrift.api.backscatter import inspect
+from airthrift.api.backscatter import inspect, run
 from airthrift.backscatter.formats.llrp_messages import Framer, FramingError
 from airthrift.errors import InputError
 from tests.backscatter.packet_capture import write_capture
@@ -90,6 +90,16 @@ def test_a_lost_packet_costs_only_its_own_report(tmp_path):
     write_capture(tmp_path / "a.pcap", [(True, n * size, report(n)) for n in (0, 1, 3)])
     result = inspect(tmp_path / "a.pcap")
     assert (result.reads, len(result.notices)) == (3, 1)
+
+
+def test_a_run_log_gives_the_reads_of_all_its_runs(tmp_path):
+    runs = [run("sim:pallet", target, 10, output=tmp_path).summary for target in (50, 150)]
+    with (tmp_path / "log.jsonl").open("a") as log:
+        log.write('{"time_s": 1')
+    result = inspect(tmp_path / "log.jsonl")
+    assert (result.reads, result.tags) == (sum(each.reads for each in runs), runs[0].tags_seen)
+    assert result.reads_per_s == pytest.approx(100, 0.1)
+    assert "1 damaged" in result.notices[0]
 
 
 def test_messages_are_framed_byte_by_byte():

@@ -64,7 +64,6 @@ def decode(
     ``responses`` adds each reply's channel response. ``output`` is a folder for ``frames.json``
     and ``report.html``, which draws the first frames after ``plot_from_s``.
     """
-
     recording = open_recording(path, sample_rate_hz, variable)
     decoder = Decoder(recording.sample_rate_hz, responses)
     frames = tuple(decoder.decode(recording.blocks(lambda done: progress("decoding", done))))

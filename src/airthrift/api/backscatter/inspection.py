@@ -40,8 +40,7 @@ class Inspection:
 
 
 def inspect(path: str | Path) -> Inspection:
-    """Read rate and RSSI for each tag and antenna of an ItemTest export or an LLRP capture."""
-
+    """Read rate and RSSI for each tag and antenna of an export, a capture or a run log."""
     log = read_tag_log(path)
     span = pl.col("last_s").max() - pl.col("first_s").min()
     reads, duration_s = log.rows.select(pl.col("reads").sum(), span.round(6)).row(0)
@@ -62,7 +61,6 @@ def inspect(path: str | Path) -> Inspection:
 def _readings(
     rows: pl.DataFrame, keys: list[str], duration_s: float | None
 ) -> tuple[Readings, ...]:
-
     reads, rssi = pl.col("reads"), pl.col("rssi_dbm")
     groups = rows.group_by(keys).agg(
         reads.sum(),

@@ -13,6 +13,8 @@ from airthrift.errors import InputError
 
 FORMAT, VERSION = "airthrift-run-log", 1
 
+_HEAD_BYTES = 100
+
 
 class RunLog:
     """Writes lines to a file, or nowhere."""
@@ -70,7 +72,11 @@ def open_log(path: Path | None) -> Iterator[RunLog]:
 
 
 def _is_log(path: Path) -> bool:
-    """Whether the file is empty or begins as a log does."""
     with path.open("rb") as file:
-        head = file.read(100)
-    return not head or FORMAT.encode() in head
+        head = file.read(_HEAD_BYTES)
+    return not head or begins_as_log(head)
+
+
+def begins_as_log(data: bytes) -> bool:
+    """Whether the format is named where a log names it."""
+    return FORMAT.encode() in data[:_HEAD_BYTES]

@@ -1,4 +1,4 @@
-"""Logs of tag reads as one table: Impinj ItemTest exports and LLRP captures."""
+"""Logs of tag reads as one table: Impinj ItemTest exports, LLRP captures and our run logs."""
 
 import re
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from airthrift.backscatter.formats import run_log
 from airthrift.errors import InputError
 from airthrift.extras import require_extra
 from airthrift.files.tables import MAX_TITLE_LINES, find_header, parse_table
@@ -30,8 +31,13 @@ class TagLog:
 
 
 def read_tag_log(path: str | Path) -> TagLog:
-    """Read either format. LLRP is binary, and every one of its length fields holds a zero byte."""
+    """Read any of them. LLRP is binary, and every one of its length fields holds a zero byte."""
     data = read_bytes(path)
+    if run_log.begins_as_log(data):
+        from airthrift.backscatter.formats.run_log_reader import parse_reads
+
+        reads, notices = parse_reads(read_text(path), str(path))
+        return TagLog("run-log", pl.DataFrame(reads, _SCHEMA, orient="row"), notices)
     if b"\0" in data[:64] and not data.startswith((b"\xff\xfe", b"\xfe\xff")):
         return _from_llrp(data, str(path))
     return _from_item_test(read_text(path), str(path))

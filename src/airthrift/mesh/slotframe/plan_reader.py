@@ -92,7 +92,7 @@ class _Document(TypedDict):
 def read_plan(path: str | Path) -> Plan:
     """Read a plan file, or the one in a folder. Whether it is right is for the verifier to say."""
     path = Path(path) / FILE_NAME if Path(path).is_dir() else path
-    data = parse_json(read_text(path, _MAX_BYTES), path)
+    data = parse_json(read_text(path, _MAX_BYTES), f"{path}, as a plan")
     require_format(data, FORMAT, VERSION, path)
     document = validate(_Document, data, path)
     # A name that the file does not list still gets a number, so that the verifier can report it.

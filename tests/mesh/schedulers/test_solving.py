@@ -126,6 +126,7 @@ def test_a_run_cut_off_at_any_point_keeps_the_promises(
 ):
     graph, weights, optimum = mixed_graph
     monkeypatch.setattr(core, "CACHED_VERTICES", 1000 if is_reordered else 10**6)
+    solve(graph, weights, method=method, time_limit_s=0)  # loading a method reads the clock too
     found = []
     for limit_s in [0.0, *np.geomspace(1e-4, 0.5, 30)]:
         # Time passes only as the clock is read, so the cuts fall alike on any machine.

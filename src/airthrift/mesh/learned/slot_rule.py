@@ -16,6 +16,7 @@ from airthrift.compiled import bare_kernel, part
 from airthrift.mesh.learned.crowding import utilisation
 from airthrift.mesh.problem import Policy, Problem
 from airthrift.mesh.simulation.policies import CompiledPolicy
+from airthrift.mesh.simulation.radios import spare_radios
 from airthrift.mesh.simulation.step import advance
 from airthrift.mesh.simulation.world import Turn, World
 from airthrift.mesh.solvers.greedy import GreedyWorkspace, greedy_workspace, local_greedy
@@ -78,7 +79,7 @@ class SlotRule:
 
     def start(self, problem: Problem, seed: int) -> Policy:
         rule = Rule.of(problem, self.coefficients)._replace(rescue_slots=self.rescue_slots)
-        return CompiledPolicy(rule, choose, _run)
+        return CompiledPolicy(rule, choose, _run, lambda _: rule.bids)
 
 
 @bare_kernel
@@ -144,4 +145,5 @@ def _saturate(packets: float) -> float:
 def _run(rule: Rule, world: World) -> int:
     while advance(world):
         choose(rule, world.turn)
+        spare_radios(world, world.turn.selected, rule.bids)
     return 0

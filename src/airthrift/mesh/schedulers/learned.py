@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from airthrift.arrays import Floats, Integers
+from airthrift.arrays import Bools, Floats, Integers
 from airthrift.mesh.learned.crowding import utilisation
 from airthrift.mesh.learned.features import describe
 from airthrift.mesh.learned.graph import side_by_side
@@ -20,6 +20,7 @@ from airthrift.mesh.learned.scoring import (
 )
 from airthrift.mesh.learned.slot_rule import SlotRule
 from airthrift.mesh.problem import Policy, Problem, Scheduler, SlotState
+from airthrift.mesh.simulation.policies import sparing
 from airthrift.mesh.solvers.greedy import greedy_workspace, local_greedy
 
 _RESCUE_SLOTS = 300.0
@@ -53,8 +54,10 @@ class ConflictScheduler:
 
     def start(self, problem: Problem, seed: int) -> Policy:
         decode, graph = _decoder(problem), problem.conflicts
-        return lambda state: decode(
-            score_conflicts(graph.indptr, graph.indices, state.weight, self.net)
+        return lambda state: sparing(
+            state,
+            decode(score_conflicts(graph.indptr, graph.indices, state.weight, self.net)),
+            state.weight,
         )
 
 
@@ -75,17 +78,18 @@ class PaperScheduler:
             scores = run(self.net, graph, load)[: len(state.queue), 0]
             if self.is_raw:
                 return np.flatnonzero((scores > 0) & (state.weight > 0))
-            return decode(positive(scores) * (state.weight > 0))
+            ranks = positive(scores) * (state.weight > 0)
+            return sparing(state, decode(ranks), ranks)
 
         return choose
 
 
-def _decoder(problem: Problem) -> Callable[[Floats], Integers]:
+def _decoder(problem: Problem) -> Callable[[Floats], Bools]:
     space = greedy_workspace(problem.conflicts.indptr, problem.conflicts.indices)
     selected = np.zeros(len(problem.routes), np.bool_)
 
-    def decode(priorities: Floats) -> Integers:
+    def decode(priorities: Floats) -> Bools:
         local_greedy(space, priorities, selected)
-        return np.flatnonzero(selected)
+        return selected
 
     return decode

@@ -10,6 +10,7 @@ from airthrift.compiled import bare_kernel, inline
 from airthrift.mesh.problem import Policy, Problem
 from airthrift.mesh.schedulers.weighted import solve_exactly
 from airthrift.mesh.simulation.policies import CompiledPolicy
+from airthrift.mesh.simulation.radios import spare_radios
 from airthrift.mesh.simulation.step import advance, queue_weight
 from airthrift.mesh.simulation.world import Turn, World
 from airthrift.mesh.solvers.exact import ExactWorkspace, exact_workspace
@@ -61,7 +62,7 @@ def _policy(problem: Problem, favour: Floats, queue_power: float, is_difference:
         routes.next_hop if is_difference else np.full(len(routes), -1, np.int32),
         np.zeros(len(routes)),
     )
-    return CompiledPolicy(rule, _choose, _run)
+    return CompiledPolicy(rule, _choose, _run, lambda _: rule.weights)
 
 
 @inline
@@ -87,4 +88,5 @@ def _run(rule: _Rule, world: World) -> int:
     unproved = 0
     while advance(world):
         unproved += not _solve(rule, world.turn)
+        spare_radios(world, world.turn.selected, rule.weights)
     return unproved

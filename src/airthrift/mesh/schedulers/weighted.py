@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+from airthrift.arrays import Floats
 from airthrift.compiled import bare_kernel, inline
 from airthrift.mesh.problem import Policy, Problem
 from airthrift.mesh.simulation.policies import CompiledPolicy
+from airthrift.mesh.simulation.radios import spare_radios
 from airthrift.mesh.simulation.step import advance
 from airthrift.mesh.simulation.world import Turn, World
 from airthrift.mesh.solvers.exact import ExactWorkspace, exact, exact_workspace
@@ -21,7 +23,7 @@ class Greedy:
 
     def start(self, problem: Problem, seed: int) -> Policy:
         space = greedy_workspace(problem.conflicts.indptr, problem.conflicts.indices)
-        return CompiledPolicy(space, _choose_greedy, _run_greedy)
+        return CompiledPolicy(space, _choose_greedy, _run_greedy, _weights)
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class LocalGreedy:
 
     def start(self, problem: Problem, seed: int) -> Policy:
         space = greedy_workspace(problem.conflicts.indptr, problem.conflicts.indices)
-        return CompiledPolicy(space, _choose_local, _run_local)
+        return CompiledPolicy(space, _choose_local, _run_local, _weights)
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Search:
 
     def start(self, problem: Problem, seed: int) -> Policy:
         space = search_workspace(problem.conflicts.indptr, problem.conflicts.indices, seed)
-        return CompiledPolicy(space, _choose_search, _run_search)
+        return CompiledPolicy(space, _choose_search, _run_search, _weights)
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,11 @@ class Exact:
 
     def start(self, problem: Problem, seed: int) -> Policy:
         space = exact_workspace(problem.conflicts.indptr, problem.conflicts.indices)
-        return CompiledPolicy(space, _choose_exact, _run_exact)
+        return CompiledPolicy(space, _choose_exact, _run_exact, _weights)
+
+
+def _weights(turn: Turn) -> Floats:
+    return turn.weight
 
 
 @bare_kernel
@@ -60,6 +66,7 @@ def _choose_greedy(space: GreedyWorkspace, turn: Turn) -> None:
 def _run_greedy(space: GreedyWorkspace, world: World) -> int:
     while advance(world):
         _choose_greedy(space, world.turn)
+        spare_radios(world, world.turn.selected, world.turn.weight)
     return 0
 
 
@@ -72,6 +79,7 @@ def _choose_local(space: GreedyWorkspace, turn: Turn) -> None:
 def _run_local(space: GreedyWorkspace, world: World) -> int:
     while advance(world):
         _choose_local(space, world.turn)
+        spare_radios(world, world.turn.selected, world.turn.weight)
     return 0
 
 
@@ -84,6 +92,7 @@ def _choose_search(space: SearchWorkspace, turn: Turn) -> None:
 def _run_search(space: SearchWorkspace, world: World) -> int:
     while advance(world):
         _choose_search(space, world.turn)
+        spare_radios(world, world.turn.selected, world.turn.weight)
     return 0
 
 
@@ -106,4 +115,5 @@ def _run_exact(space: ExactWorkspace, world: World) -> int:
     unproved = 0
     while advance(world):
         unproved += not solve_exactly(space, world.turn)
+        spare_radios(world, world.turn.selected, world.turn.weight)
     return unproved

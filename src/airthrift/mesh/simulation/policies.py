@@ -6,8 +6,9 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from airthrift.arrays import Floats, Integers
+from airthrift.arrays import Bools, Floats, Integers
 from airthrift.mesh.problem import Policy, SlotState, ask
+from airthrift.mesh.simulation.radios import spare_radios
 from airthrift.mesh.simulation.step import advance
 from airthrift.mesh.simulation.world import Turn, World
 
@@ -20,6 +21,14 @@ class SimulatedState(SlotState):
 
     health: Floats
     """Each link's delivery in the present window of a trace, over its mean; otherwise 1."""
+    world: World
+
+
+def sparing(state: SlotState, selected: Bools, ranks: Floats) -> Integers:
+    """The selected links, less any that a simulated slot had better put off to another channel."""
+    if isinstance(state, SimulatedState):
+        spare_radios(state.world, selected, ranks)
+    return np.flatnonzero(selected)
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,8 @@ class CompiledPolicy(Generic[Memory]):
     loop: Callable[[Memory, World], int]
     """``while advance(world): choose(memory, world.turn)``, spelled out because Numba cannot cache
     a kernel that is given another. Returns how many choices ran out of their budget of work."""
+    ranks: Callable[[Turn], Floats] | None = None
+    """The priorities behind a choice, if ``loop`` spares radios by them."""
 
     def __call__(self, state: SlotState) -> Integers:
         health = state.health if isinstance(state, SimulatedState) else np.ones(len(state.queue))
@@ -43,7 +54,9 @@ class CompiledPolicy(Generic[Memory]):
             np.zeros(len(state.weight), np.bool_),
         )
         self.choose(self.memory, turn)
-        return np.flatnonzero(turn.selected)
+        if self.ranks is None:
+            return np.flatnonzero(turn.selected)
+        return sparing(state, turn.selected, self.ranks(turn))
 
 
 def drive(policy: Policy, world: World) -> int:
@@ -53,7 +66,7 @@ def drive(policy: Policy, world: World) -> int:
     queue, capacity, weight, health, selected = world.turn
     while advance(world):
         # Copies, since a policy may keep or change what it is given.
-        slot = int(world.run[0]["slot"])
-        state = SimulatedState(slot, queue.copy(), capacity.copy(), weight.copy(), health.copy())
+        copies = queue.copy(), capacity.copy(), weight.copy(), health.copy()
+        state = SimulatedState(int(world.run[0]["slot"]), *copies, world)
         selected[:] = ask(policy, state)
     return 0

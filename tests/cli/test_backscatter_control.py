@@ -176,3 +176,10 @@ def test_a_users_controller_that_breaks_the_protocol_is_told_how(cli, old, new, 
     Path("mine.py").write_text(EXAMPLE.read_text().replace(old, new))
     outcome = cli(*RUN, "--controller", "mine.py:Napper")
     assert (outcome.code, cause in outcome.stderr) == (2, True)
+
+
+def test_a_target_too_low_for_the_latency_says_what_helps(cli):
+    low = ("backscatter", "run", "--reader", "sim:pallet", "--target", 5, "--duration", 600)
+    hasty, patient = cli(*low, "--json"), cli(*low, "--max-latency-s", 30, "--json")
+    assert hasty.json["reads_per_s"] > 6.25 > patient.json["reads_per_s"] > 4.8
+    assert ["--max-latency-s" in each.stderr for each in (hasty, patient)] == [True, False]

@@ -27,6 +27,7 @@ from airthrift.progress import Progress, silent
 
 MAX_DURATION_S = 366 * 86400.0
 _REFRESH_S = 1.0
+_FAR_OVER = 1.25
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def run(
         finally:
             summary = ledger.summary()
             log.write({"summary": asdict(summary)})
-    return RunResult(summary, able.source, path, _notices(summary, profile))
+    return RunResult(summary, able.source, path, _notices(summary, profile, name))
 
 
 def _schedule(
@@ -138,7 +139,7 @@ def _display(
     return show
 
 
-def _notices(summary: Summary, profile: ReaderProfile | None) -> tuple[str, ...]:
+def _notices(summary: Summary, profile: ReaderProfile | None, controller: str) -> tuple[str, ...]:
     notices = [profile.note] if profile and profile.note else []
     if summary.best_reads_per_s is not None:
         notices.append(
@@ -147,6 +148,11 @@ def _notices(summary: Summary, profile: ReaderProfile | None) -> tuple[str, ...]
         )
     elif not summary.target_met:
         notices.append(f"the run delivered only {summary.goodput_ratio:.0%} of the target")
+    elif summary.goodput_ratio > _FAR_OVER and controller == "airthrift":
+        notices.append(
+            "the target was exceeded, since every tag is called after each pause; "
+            "a longer --max-latency-s, or a longer run, comes closer"
+        )
     if summary.disconnected_s:
         notices.append(f"the reader was unreachable for {summary.disconnected_s:.1f} s")
     if summary.tags_lost:

@@ -21,7 +21,7 @@ CORRECTIONS = {
     "ER_n250_p0.06_b13_uni.mat": 37.416384716268524,
     "ER_n300_p0.033_b3_uni.mat": 54.84272544049679,
 }
-"""Optima that ``mesh.solve`` proves, where the published value is above its upper bound."""
+"""Optima that ``mesh.solve`` and HiGHS prove, where the published value is above their bounds."""
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@ import math
 import pytest
 
 from airthrift.backscatter.closed_loop import drive, hold
-from airthrift.backscatter.control.baselines import Constant
 from airthrift.backscatter.control.energy import M5E
 from airthrift.backscatter.controllers import make_controller
 from airthrift.backscatter.ledger import Ledger
 from airthrift.backscatter.link import Capabilities, Goal, Observation, Rate, Reader, Setting
+from tests.backscatter.constant import Constant
 
 RATE = Rate(0, 160e3)
 

@@ -9,13 +9,13 @@ from airthrift.backscatter.comparison.aggregation import aggregate
 from airthrift.backscatter.comparison.oracle import Stage, oracle
 from airthrift.backscatter.comparison.relocation import reaching_s, relocation, settling_s
 from airthrift.backscatter.comparison.trials import Contest, trial
-from airthrift.backscatter.control.baselines import Constant
 from airthrift.backscatter.control.energy import M5E, RF_ONLY
 from airthrift.backscatter.link import Setting
 from airthrift.backscatter.neural.rascatter import Tuning
 from airthrift.backscatter.physics.scenario import SCENARIOS
 from airthrift.backscatter.readers.simulated import RATES
 from airthrift.study.definition import read_study
+from tests.backscatter.constant import Constant
 
 SEEDS = range(4)
 

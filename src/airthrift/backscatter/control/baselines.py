@@ -1,25 +1,11 @@
 """Controllers that do not learn how goodput depends on power."""
 
 import math
-from dataclasses import dataclass
 
 from airthrift.backscatter.control.rate_adaptation import RateAdapter
 from airthrift.backscatter.link import Capabilities, Controller, Goal, Observation, Setting
 
 INTERVAL_S = 1.0
-
-
-@dataclass(frozen=True)
-class Constant(Controller):
-    """One setting, whatever happens."""
-
-    setting: Setting
-
-    def decide(self, goal: Goal) -> Setting:
-        return self.setting
-
-    def observe(self, observation: Observation) -> None:
-        """Learn nothing."""
 
 
 class FixedPower(Controller):

@@ -6,6 +6,7 @@ from functools import cache
 from numpy.typing import ArrayLike
 
 from airthrift.arrays import Floats
+from airthrift.checks import require_choice
 from airthrift.mesh.deployment import Placement
 from airthrift.mesh.learned.models import Net
 from airthrift.mesh.problem import Policy, Problem, Scheduler, SlotState
@@ -40,6 +41,7 @@ def reproduce(
 
     A process trains each model once for each ``training_seed`` and number of ``steps``.
     """
+    require_choice("the model", model, MODELS)
     scenario = paper_deployment(placement, seed, slots)
     expected = scenario.levels.mean(axis=1)
     if model in _SOLVERS:

@@ -17,12 +17,14 @@ def seconds(path, seeds, workers):
     return run_command("sweep", path, "--workers", workers, "--json").wall_s
 
 
+def row(path, seeds):
+    one, two = (seconds(path, seeds, workers) for workers in (1, 2))
+    return f"{2 * seeds:,}", f"{one:.1f} s", f"{two:.1f} s", f"{one / two:.2f}x"
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         study = Path(folder) / "study.toml"
         seconds(study, 1, 1)  # fills the kernel cache
-        one, two = (seconds(study, 100, workers) for workers in (1, 2))
-    print_table(
-        ["runs", "one worker", "two workers", "ratio"],
-        [[200, f"{one:.1f} s", f"{two:.1f} s", f"{one / two:.2f}x"]],
-    )
+        rows = [row(study, seeds) for seeds in (100, 1000)]
+    print_table(["runs", "one worker", "two workers", "ratio"], rows)

@@ -1,4 +1,7 @@
+from dataclasses import replace
+
 import numpy as np
+import pytest
 
 from airthrift import mesh
 from airthrift.mesh.learned.slot_rule import TERMS, Rule, SlotRule
@@ -10,9 +13,12 @@ SCENARIO = mesh.Scenario.of(PROBLEM, mesh.Conditions(slots=2_000))
 PRIOR = np.zeros((len(PROBLEM.routes), TERMS))
 
 
-def test_an_episode_has_the_simulators_backlog():
-    episode = probe(SCENARIO, Rule.of(PROBLEM, PRIOR), 10**6, 0.0, seed=3)
-    outcome = SCENARIO.run(SlotRule(PRIOR), 3)
+@pytest.mark.parametrize("channels", [1, 2])
+def test_an_episode_has_the_simulators_backlog(channels):
+    problem = replace(PROBLEM, channels=channels)
+    scenario = mesh.Scenario.of(problem, SCENARIO.conditions)
+    episode = probe(scenario, Rule.of(problem, PRIOR), 10**6, 0.0, seed=3)
+    outcome = scenario.run(SlotRule(PRIOR), 3)
     assert round(episode.backlog * 2_000) == round(outcome.mean_delay_slots * outcome.offered)
     assert episode.overdue == 0
 

@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from airthrift.arrays import Floats, Indices
-from airthrift.compiled import bare_kernel, part
+from airthrift.compiled import bare_kernel, inline, part
 from airthrift.mesh.learned.crowding import utilisation
 from airthrift.mesh.problem import Policy, Problem
 from airthrift.mesh.simulation.policies import CompiledPolicy
@@ -141,9 +141,15 @@ def _saturate(packets: float) -> float:
     return 2 * packets / (packets + 1)
 
 
+@inline
+def answer(rule: Rule, world: World) -> None:
+    """Choose for the world's present turn."""
+    choose(rule, world.turn)
+    spare_radios(world, world.turn.selected, rule.bids)
+
+
 @bare_kernel
 def _run(rule: Rule, world: World) -> int:
     while advance(world):
-        choose(rule, world.turn)
-        spare_radios(world, world.turn.selected, rule.bids)
+        answer(rule, world)
     return 0

@@ -13,8 +13,9 @@ import numpy as np
 
 from airthrift.arrays import Floats, Integers
 from airthrift.compiled import bare_kernel, inline, part
-from airthrift.mesh.learned.slot_rule import TERMS, Rule, choose
+from airthrift.mesh.learned.slot_rule import TERMS, Rule, answer
 from airthrift.mesh.simulation import Scenario
+from airthrift.mesh.simulation.radios import spare_radios
 from airthrift.mesh.simulation.step import advance, uniform
 from airthrift.mesh.simulation.world import NONE, World
 from airthrift.mesh.solvers.greedy import local_greedy
@@ -87,7 +88,7 @@ def _record(rule: Rule, world: World, record: _Record) -> tuple[int, int]:
             overdue, record.digest[run["slot"]] = _survey(world, record.overdue_age)
             record.cost[run["slot"]] = run["backlog"] + record.overdue_price * overdue
             backlog, all_overdue = backlog + run["backlog"], all_overdue + overdue
-        choose(rule, world.turn)
+        answer(rule, world)
     return backlog, all_overdue
 
 
@@ -96,7 +97,7 @@ def _branch(rule: Rule, world: World, record: _Record, fork: _Fork, slope: Float
     run, selected = world.run[0], world.turn.selected
     spacing = _SPACING_SLOTS * run["channels"] * (1 + len(selected) // _LINKS_A_SPACING)
     while advance(world) and run["slot"] < run["slots"] - _HORIZON_SLOTS:
-        choose(rule, world.turn)
+        answer(rule, world)
         if run["slot"] % spacing == 0 and _choose_otherwise(rule, world, fork):
             extra_cost = _roll_out(fork, record)
             for link in range(len(selected)):
@@ -117,6 +118,7 @@ def _choose_otherwise(rule: Rule, world: World, fork: _Fork) -> bool:
             fork.jitter[link] = _JITTER * math.log(chance / (1 - chance))
             rule.bids[link] *= math.exp(fork.jitter[link])
     local_greedy(rule.decoder, rule.bids, other)
+    spare_radios(world, other, rule.bids)
     changes, total = 0, 0.0
     for link in range(len(selected)):
         if other[link] != selected[link]:
@@ -146,7 +148,7 @@ def _roll_out(fork: _Fork, record: _Record) -> float:
             extra_cost += discount * (run["backlog"] + record.overdue_price * overdue)
             if digest == record.digest[slot]:
                 break
-        choose(fork.rule, world.turn)
+        answer(fork.rule, world)
     return extra_cost
 
 

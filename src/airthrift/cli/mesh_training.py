@@ -1,7 +1,7 @@
 """``mesh train``."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -17,9 +17,6 @@ from airthrift.cli.console import (
 )
 from airthrift.cli.groups import with_option_groups
 from airthrift.cli.mesh_options import RunSetup
-
-if TYPE_CHECKING:
-    pass
 
 app = typer.Typer()
 

@@ -54,9 +54,13 @@ def read_bytes(path: str | Path, max_bytes: int = MAX_BYTES) -> bytes:
 
 def read_text(path: str | Path, max_bytes: int = MAX_BYTES) -> str:
     """Return the UTF-8 text of ``path``, with every line ending as ``\\n``."""
-    content = io.BytesIO(read_bytes(path, max_bytes))
+    return as_text(read_bytes(path, max_bytes), path)
+
+
+def as_text(content: bytes, path: str | Path) -> str:
+    """Like :func:`read_text`, for content that has been read already."""
     try:
-        text = io.TextIOWrapper(content, encoding="utf-8-sig").read()
+        text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
         raise InputError(
             f"{path}: byte {error.start} is not UTF-8 text; save the file as UTF-8"

@@ -11,7 +11,7 @@ from airthrift.backscatter.formats import run_log
 from airthrift.errors import InputError
 from airthrift.extras import require_extra
 from airthrift.files.tables import MAX_TITLE_LINES, find_header, parse_table
-from airthrift.files.text import read_bytes, read_text
+from airthrift.files.text import as_text, read_bytes
 
 _REQUIRED = {"timestamp": ["time", "date time"], "epc": []}
 _OPTIONAL = {"antenna": ["antenna id", "antenna port"], "rssi": ["peak rssi", "rssi dbm"]}
@@ -36,11 +36,11 @@ def read_tag_log(path: str | Path) -> TagLog:
     if run_log.begins_as_log(data):
         from airthrift.backscatter.formats.run_log_reader import parse_reads
 
-        reads, notices = parse_reads(read_text(path), str(path))
+        reads, notices = parse_reads(as_text(data, path), str(path))
         return TagLog("run-log", pl.DataFrame(reads, _SCHEMA, orient="row"), notices)
     if b"\0" in data[:64] and not data.startswith((b"\xff\xfe", b"\xfe\xff")):
         return _from_llrp(data, str(path))
-    return _from_item_test(read_text(path), str(path))
+    return _from_item_test(as_text(data, path), str(path))
 
 
 def _from_llrp(data: bytes, source: str) -> TagLog:

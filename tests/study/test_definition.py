@@ -46,6 +46,13 @@ def test_a_file_or_model_folder_needs_no_suffix_to_be_followed(runs_of, tmp_path
     assert str(tmp_path) in str(run("after").arguments)
 
 
+def test_a_models_folder_does_not_shadow_an_architecture_of_the_paper(runs_of, tmp_path):
+    (tmp_path / "cnn").mkdir()
+    (tmp_path / "cnn" / "model.safetensors").touch()
+    (run,) = runs_of('task = "mesh.paper"\ngrid.model = "cnn"\ngrid.placement = "near"')
+    assert run.arguments["model"] == "cnn"
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

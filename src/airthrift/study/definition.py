@@ -18,7 +18,6 @@ from airthrift.errors import InputError
 from airthrift.files.documents import validate
 from airthrift.files.plugins import is_plugin
 from airthrift.files.toml import read_toml
-from airthrift.mesh.schedulers.registry import MODEL_FILE, NAMES
 from airthrift.study.tasks import bind
 
 MAX_RUNS = 200_000
@@ -113,17 +112,17 @@ def _check_axes(experiment: Experiment, path: Path) -> None:
 
 def _runs(experiment: Experiment, path: Path) -> Iterator[Run]:
     @cache
-    def locate(text: str) -> tuple[str, str]:
-        return _located(text, path.parent)
+    def locate(parameter: str, text: str) -> tuple[str, str]:
+        return _located(parameter, text, path.parent)
 
-    task, task_content = locate(experiment.task)
+    task, task_content = locate("task", experiment.task)
     axes, release = experiment.axes, version("airthrift")
     for values in product(*axes.values()):
         parameters = dict(zip(axes, values, strict=True))
         files = {
-            name: locate(value)
+            name: locate(name, value)
             for name, value in parameters.items()
-            if isinstance(value, str) and _may_name_a_file(name, value)
+            if isinstance(value, str)
         }
         arguments = parameters | {name: absolute for name, (absolute, _) in files.items()}
         if parameters["seed"] == axes["seed"][0]:
@@ -137,18 +136,21 @@ def _runs(experiment: Experiment, path: Path) -> Iterator[Run]:
         yield Run(key, experiment.name, parameters, task, arguments)
 
 
-def _may_name_a_file(parameter: str, text: str) -> bool:
-    """Elsewhere a word such as "office" is a built-in name, whatever files lie about."""
-    is_path = parameter in ("file", "model") or (parameter == "scheduler" and text not in NAMES)
-    return is_path or bool(PurePath(text).suffix)
-
-
-def _located(text: str, folder: Path) -> tuple[str, str]:
+def _located(parameter: str, text: str, folder: Path) -> tuple[str, str]:
     """Text that names a file or a model's folder: with its full path, and with a digest of it."""
     name = text.rpartition(":")[0] if is_plugin(text) and ":" in text else text
-    path = folder / name
-    for file in (path, path / MODEL_FILE):
-        with suppress(OSError, ValueError), file.open("rb") as content:
+    for file in _files_meant(parameter, name):
+        with suppress(OSError, ValueError), (folder / file).open("rb") as content:
             digest = hashlib.file_digest(content, "sha256").hexdigest()
-            return str(path.resolve()) + text[len(name) :], f"{text} {digest}"
+            return str((folder / name).resolve()) + text[len(name) :], f"{text} {digest}"
     return text, text
+
+
+def _files_meant(parameter: str, name: str) -> list[PurePath]:
+    """Where its content may lie. A word such as "office" is built in, whatever files lie about."""
+    path = PurePath(name)
+    if parameter == "scheduler":
+        from airthrift.mesh.schedulers.registry import MODEL_FILE, NAMES  # loads Numba
+
+        return [] if name in NAMES else [path, path / MODEL_FILE]
+    return [path] if path.suffix or parameter in ("file", "model") else []

@@ -24,7 +24,6 @@ FILES = {
     "positions": "id x y kind traffic\ns 0 0 sink 0\na 1 1 multi 2\nb 2 1 leaf 1\n",
     "json": to_json(NETWORK).decode(),
 }
-PLAN = json.dumps(to_document(mesh.plan(NETWORK)))
 
 
 @pytest.mark.parametrize("kind", FILES)
@@ -36,16 +35,19 @@ def test_a_damaged_network_is_planned_or_refused(tmp_path, kind):
     assert outcomes_of(damaged(FILES[kind]), tmp_path / "file", plan) == {True, False}
 
 
-@pytest.mark.parametrize(
-    "use",
-    [
-        api.mesh.verify,
-        lambda network, plan: api.mesh.simulate(network, plan=plan, slots=50).to_json(),
-        lambda network, plan: api.mesh.plan(network, previous=plan).to_json(),
-        lambda _, plan: [api.mesh.export(plan, target) for target in get_args(Target)],
-    ],
-    ids=["verify", "simulate", "replan", "export"],
-)
+USES = {
+    "verify": api.mesh.verify,
+    "simulate": lambda network, plan: api.mesh.simulate(network, plan=plan, slots=50).to_json(),
+    "replan": lambda network, plan: api.mesh.plan(network, previous=plan).to_json(),
+    "replan-shortest": lambda network, plan: api.mesh.plan(
+        network, {"routes": "shortest"}, previous=plan
+    ).to_json(),
+    **{to: lambda _, plan, to=to: api.mesh.export(plan, to) for to in get_args(Target)},
+}
+
+
+@pytest.mark.parametrize("use", USES)
 def test_a_damaged_plan_is_used_or_refused(tmp_path, use):
     network, plan = mesh.write_network(NETWORK, tmp_path / "network.json"), tmp_path / "plan.json"
-    assert outcomes_of(damaged(PLAN), plan, lambda: use(network, plan), 3) == {True, False}
+    contents = damaged(json.dumps(to_document(mesh.plan(NETWORK))))
+    assert outcomes_of(contents, plan, lambda: USES[use](network, plan), 4) == {True, False}

@@ -41,6 +41,14 @@ def packed(library):
     return lambda path: path.write_bytes(library.compress(start) + library.compress(MEBIBYTE) * 400)
 
 
+def archived(path):
+    header = tarfile.TarInfo("a/a.sigmf-meta")
+    header.size = 2**30
+    with path.open("wb") as file:
+        file.write(header.tobuf())
+        file.truncate(2**31)
+
+
 def zipped(path):
     with zipfile.ZipFile(path, "w", zipfile.ZIP_BZIP2) as bundle:
         bundle.writestr("a.txt", MEBIBYTE)
@@ -64,6 +72,8 @@ def matlab(path):
         ("samples", "a.tar.xz", packed(lzma), "300 times"),
         ("samples", "a.tar.bz2", packed(bz2), "300 times"),
         ("samples", "a.zip", zipped, "only Deflate"),
+        ("recording", "a.sigmf", packed(gzip), "uncompressed tar"),
+        ("recording", "a.sigmf", archived, "more than the limit"),
         ("recording", "a.mat", matlab, "longer than its shape"),
         *(
             (kind, "a.sigmf-meta", nested('{"a":', "}"), "recursion limit")

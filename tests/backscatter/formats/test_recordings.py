@@ -1,5 +1,6 @@
 import importlib.util
 import json
+import tarfile
 
 import numpy as np
 import pytest
@@ -57,6 +58,13 @@ def test_sigmf_states_its_own_type_and_rate(sigmf, suffix):
     recording = open_recording(sigmf.with_suffix(suffix))
     assert recording.sample_rate_hz == 2e6
     assert np.array_equal(np.concatenate(list(recording.blocks())), VALUES)
+
+
+def test_a_sigmf_archive_is_read_in_place(sigmf):
+    with tarfile.open(sigmf.with_suffix(".sigmf"), "w") as archive:
+        for file in (sigmf, sigmf.with_suffix(".sigmf-data")):
+            archive.add(file, f"a/{file.name}")
+    assert np.array_equal(read(sigmf.with_suffix(".sigmf")), VALUES)
 
 
 def test_a_rate_that_contradicts_sigmf_is_pointed_out(sigmf):

@@ -139,10 +139,11 @@ def _open_sigmf(path: Path) -> Recording:
     from sigmf import sigmffile
 
     with _damage_as_input_error(path, "SigMF", sigmf.error.SigMFError, tarfile.TarError):
-        names = sigmffile.get_sigmf_filenames(path)
         if path.suffix.lower() == ".sigmf":
+            _check_archive(path)
             handle = sigmffile.fromarchive(path, skip_checksum=True)
         else:
+            names = sigmffile.get_sigmf_filenames(path)
             meta = names["meta_fn"]
             facts = parse_json(read_text(meta, MAX_METADATA_BYTES), meta)
             data = sigmffile.get_dataset_filename_from_metadata(meta, facts)
@@ -161,6 +162,18 @@ def _open_sigmf(path: Path) -> Recording:
             yield values, first / count
 
     return Recording(path, source, sample_rate_hz)
+
+
+def _check_archive(path: Path) -> None:
+    """The library would unpack a compressed tar, and read metadata of any size."""
+    try:
+        with tarfile.open(path, "r:") as archive:
+            sizes = [member.size for member in archive if member.name.endswith(".sigmf-meta")]
+    except tarfile.ReadError as error:
+        raise InputError(f"{path}: a SigMF archive must be an uncompressed tar ({error})") from None
+    if max(sizes, default=0) > MAX_METADATA_BYTES:
+        limit = f"{MAX_METADATA_BYTES / 2**20:g} MiB"
+        raise InputError(f"{path}: its metadata holds more than the limit of {limit}")
 
 
 def _open_mat(path: Path, variable: str | None) -> Recording:
